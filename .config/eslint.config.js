@@ -6,22 +6,47 @@ import typescript from 'typescript-eslint';
 const LAYERS = {
   core: [],
   aws: ['core'],
-  blockers: ['core', 'aws'],
-  engine: ['core', 'aws', 'blockers'],
+  resources: ['core', 'aws'],
+  blockers: ['core', 'aws', 'resources'],
+  engine: ['core', 'aws', 'resources', 'blockers'],
+  incident: ['core', 'aws', 'engine'],
   slack: ['core'],
   store: ['core'],
-  handlers: ['core', 'aws', 'blockers', 'engine', 'slack', 'store', 'cli'],
-  cli: ['core', 'aws', 'blockers', 'engine', 'slack', 'store', 'handlers'],
+  handlers: ['core', 'aws', 'engine', 'incident', 'slack', 'store', 'cli'],
+  cli: ['core', 'aws', 'blockers', 'engine', 'incident', 'slack', 'store', 'handlers'],
 };
+
+/** These parts of `bot/incident` are as pure as `bot/core`. Slack and the store may import them. */
+const PURE_INCIDENT = ['ports', 'state'];
+
+const barImports = (files, patterns) => ({ files, rules: { 'no-restricted-imports': ['error', { patterns }] } });
 
 const layerRules = Object.entries(LAYERS).map(([layer, allowed]) => {
   const barred = [...Object.keys(LAYERS), 'infra', 'test'].filter((name) => ![layer, ...allowed].includes(name));
-  const patterns = [
-    { regex: `^(\\.\\./)+(${barred.join('|')})/`, message: `bot/${layer} may not import that folder.` },
-  ];
-  if (layer === 'core') patterns.push({ regex: '^[^.]', message: 'bot/core is pure: it imports no package.' });
-  return { files: [`bot/${layer}/**`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
+  const except = layer === 'slack' || layer === 'store' ? `(?!incident/(${PURE_INCIDENT.join('|')})/)` : '';
+  const regex = `^(\\.\\./)+${except}(${barred.join('|')})/`;
+  return barImports([`bot/${layer}/**`], [{ regex, message: `bot/${layer} may not import that folder.` }]);
 });
+
+const PURE = ['bot/core/**', ...PURE_INCIDENT.map((folder) => `bot/incident/${folder}/**`)];
+
+const purityRules = [
+  barImports(
+    ['bot/core/**'],
+    [
+      {
+        regex: '^[^.]|^(\\.\\./)+(?!rules/)[^./]+/',
+        message: 'bot/core is pure: it imports no package and no other folder.',
+      },
+    ],
+  ),
+  barImports(PURE.slice(1), [
+    {
+      regex: `^(?!\\./|\\.\\./(${PURE_INCIDENT.join('|')})/|\\.\\./\\.\\./core/)`,
+      message: 'This folder is pure: it imports only bot/core and the other pure folder.',
+    },
+  ]),
+];
 
 export default defineConfig(
   globalIgnores(['dist', 'cdk.out', 'coverage', '.cache']),
@@ -35,10 +60,11 @@ export default defineConfig(
     rules: { '@typescript-eslint/no-non-null-assertion': 'error' },
   },
   layerRules,
+  purityRules,
   {
-    files: ['bot/core/**'],
+    files: PURE,
     rules: {
-      'no-restricted-properties': ['error', { object: 'Date', property: 'now', message: 'bot/core has no clock.' }],
+      'no-restricted-properties': ['error', { object: 'Date', property: 'now', message: 'Pure code has no clock.' }],
     },
   },
 );

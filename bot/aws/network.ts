@@ -4,8 +4,8 @@ import { type Aws, collect, once } from './aws.ts';
 
 type With<Shape, Field extends keyof Shape> = Shape & { [Name in Field]-?: NonNullable<Shape[Name]> };
 
-export type Interface = With<ec2.NetworkInterface, 'NetworkInterfaceId' | 'VpcId' | 'SubnetId'>;
-export type Group = With<ec2.SecurityGroup, 'GroupId'>;
+export type NetworkInterface = With<ec2.NetworkInterface, 'NetworkInterfaceId' | 'VpcId' | 'SubnetId'>;
+export type SecurityGroup = With<ec2.SecurityGroup, 'GroupId'>;
 export type Instance = With<ec2.Instance, 'InstanceId'>;
 
 const pages = (aws: Aws, pageSize = 1000) => ({ client: aws.client(ec2.EC2Client), pageSize });
@@ -19,12 +19,12 @@ export const subnetsBy = once((aws, filter: string, ...values: string[]) =>
   collect(ec2.paginateDescribeSubnets(pages(aws), where(filter, values)), (page) => page.Subnets),
 );
 
-export const groupsBy = once(
+export const securityGroupsBy = once(
   (aws, filter: string, ...values: string[]) =>
     collect(
       ec2.paginateDescribeSecurityGroups(pages(aws), where(filter, values)),
       (page) => page.SecurityGroups,
-    ) as Promise<Group[]>,
+    ) as Promise<SecurityGroup[]>,
 );
 
 export const rulesBy = once((aws, filter: string, ...values: string[]) =>
@@ -39,7 +39,7 @@ export const interfacesBy = once(
     collect(
       ec2.paginateDescribeNetworkInterfaces(pages(aws), { ...where(filter, values), ...managedToo }),
       (page) => page.NetworkInterfaces,
-    ) as Promise<Interface[]>,
+    ) as Promise<NetworkInterface[]>,
 );
 
 /** Terminated instances are left out. */
@@ -58,7 +58,7 @@ export const volumesBy = once((aws, filter: string, ...values: string[]) =>
   ),
 );
 
-export const gatewaysBy = once((aws, filter: string, ...values: string[]) =>
+export const internetGatewaysBy = once((aws, filter: string, ...values: string[]) =>
   collect(ec2.paginateDescribeInternetGateways(pages(aws), where(filter, values)), (page) => page.InternetGateways),
 );
 
@@ -106,17 +106,21 @@ export const activePeerings = once((aws) =>
   ),
 );
 
-export const interfacesIn = (aws: Aws, vpcId: string): Promise<Interface[]> => interfacesBy(aws, 'vpc-id', vpcId);
-export const groupsIn = (aws: Aws, vpcId: string): Promise<Group[]> => groupsBy(aws, 'vpc-id', vpcId);
+export const interfacesIn = (aws: Aws, vpcId: string): Promise<NetworkInterface[]> =>
+  interfacesBy(aws, 'vpc-id', vpcId);
+export const securityGroupsIn = (aws: Aws, vpcId: string): Promise<SecurityGroup[]> =>
+  securityGroupsBy(aws, 'vpc-id', vpcId);
 
-export const groupIdsOf = (eni: Interface): string[] => (eni.Groups ?? []).flatMap(({ GroupId }) => GroupId ?? []);
+export const groupIdsOf = (eni: NetworkInterface): string[] =>
+  (eni.Groups ?? []).flatMap(({ GroupId }) => GroupId ?? []);
 
 /** A branch interface is in use without an attachment. */
-export const isDetached = (eni: Interface): boolean => eni.Status === 'available' && !eni.Attachment?.AttachmentId;
+export const isDetached = (eni: NetworkInterface): boolean =>
+  eni.Status === 'available' && !eni.Attachment?.AttachmentId;
 
 /** The VPC's interfaces by the id of each subnet and group that they are in, and by their own id. */
 const interfaceIndex = once(async (aws, vpcId: string) => {
-  const index = new Map<string, Interface[]>();
+  const index = new Map<string, NetworkInterface[]>();
   for (const eni of await interfacesIn(aws, vpcId)) {
     for (const id of [eni.NetworkInterfaceId, eni.SubnetId, ...groupIdsOf(eni)]) {
       const entries = index.get(id) ?? [];
@@ -127,13 +131,13 @@ const interfaceIndex = once(async (aws, vpcId: string) => {
   return index;
 });
 
-export const interfacesAt = async (aws: Aws, vpcId: string, id: string): Promise<Interface[]> =>
+export const interfacesAt = async (aws: Aws, vpcId: string, id: string): Promise<NetworkInterface[]> =>
   (await interfaceIndex(aws, vpcId)).get(id) ?? [];
 
 export const memberIdsOf = async (aws: Aws, vpcId: string, groupId: string): Promise<string[]> =>
   (await interfacesAt(aws, vpcId, groupId)).map((eni) => eni.NetworkInterfaceId);
 
-const MOST_FILTER_VALUES = 200;
+const MAX_FILTER_VALUES = 200;
 
 /** One of the reads above, for any number of ids. */
 export async function byIds<Item>(
@@ -142,8 +146,8 @@ export async function byIds<Item>(
   filter: string,
   ids: string[],
 ): Promise<Item[]> {
-  const batches = Array.from({ length: Math.ceil(ids.length / MOST_FILTER_VALUES) }, (_, n) =>
-    ids.slice(n * MOST_FILTER_VALUES, (n + 1) * MOST_FILTER_VALUES),
+  const batches = Array.from({ length: Math.ceil(ids.length / MAX_FILTER_VALUES) }, (_, n) =>
+    ids.slice(n * MAX_FILTER_VALUES, (n + 1) * MAX_FILTER_VALUES),
   );
   return (await Promise.all(batches.map((batch) => read(aws, filter, ...batch)))).flat();
 }

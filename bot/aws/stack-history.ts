@@ -43,7 +43,7 @@ export const cleanupFailures = once(async (aws, stackId: string): Promise<StackE
 });
 
 /** How far back to look for a resource's properties: ten pages. */
-const MOST_EVENTS = 1000;
+const MAX_EVENTS = 1000;
 
 /** A resource's properties with every reference resolved, as its latest event gives them. */
 export async function eventProperties(aws: Aws, stackId: string, logicalId: string): Promise<Properties | undefined> {
@@ -56,7 +56,7 @@ export async function eventProperties(aws: Aws, stackId: string, logicalId: stri
         return undefined; // CloudFormation cuts long properties short.
       }
     }
-    if (++seen === MOST_EVENTS) break;
+    if (++seen === MAX_EVENTS) break;
   }
   return undefined;
 }

@@ -1,6 +1,6 @@
 import pMap from 'p-map';
 import type { Aws } from './aws.ts';
-import { listResources, stackOwning, standingStackIds } from './stacks.ts';
+import { listResources, stackOwning, liveStackIds } from './stacks.ts';
 
 export type OwnerLookup = (physicalId: string) => Promise<string | undefined>;
 
@@ -17,7 +17,7 @@ export function ownerLookup(aws: Aws, expected: number): OwnerLookup {
   if (expected <= FEW) return oneByOne;
 
   async function choose(): Promise<OwnerLookup> {
-    const stacks = await standingStackIds(aws);
+    const stacks = await liveStackIds(aws);
     if (stacks.length > expected) return oneByOne;
     const owners = new Map<string | undefined, string>();
     const read = async (StackId: string): Promise<void> => {

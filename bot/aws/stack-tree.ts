@@ -4,7 +4,7 @@ import { saysUnauthorised, unwrapReason } from '../core/reason.ts';
 import { nounFor } from '../core/words.ts';
 import { STACK_TAG } from '../core/tags.ts';
 import type { Aws } from './aws.ts';
-import { groupsBy } from './network.ts';
+import { securityGroupsBy } from './network.ts';
 import { eventProperties, lastDeleteStart } from './stack-history.ts';
 import { describeStack, type KnownStack, listResources, STACK_TYPE } from './stacks.ts';
 import { tagsOf } from './tags.ts';
@@ -15,12 +15,12 @@ import { type Declaration, declarationsOf, type Properties } from './template.ts
  * - `kept`: a Retain policy, or a person, told the stack to leave it.
  * - `abandoned`: a forced delete left it.
  */
-export type Fate = 'pending' | 'deleted' | 'kept' | 'abandoned';
+export type Disposition = 'pending' | 'deleted' | 'kept' | 'abandoned';
 
 export interface Member {
   resource: Resource & Required<Pick<Resource, 'stack'>>;
   physicalId: string;
-  fate: Fate;
+  disposition: Disposition;
   /** As the template has them. */
   declared: Properties;
 }
@@ -48,7 +48,7 @@ function safeReason(type: string, reason: string): string {
 export function memberFrom(
   stackId: string,
   row: StackResourceSummary | StackEvent,
-  fate: Fate,
+  disposition: Disposition,
   declaration?: Declaration,
 ): Member {
   const { LogicalResourceId: logicalId = '', PhysicalResourceId: physicalId = '', ResourceType: type = '' } = row;
@@ -63,12 +63,17 @@ export function memberFrom(
       stack: { id: stackId, logicalId, status, reason, since, cdkPath: declaration?.cdkPath },
     },
     physicalId,
-    fate,
+    disposition,
     declared: declaration?.properties ?? {},
   };
 }
 
-async function fateOf(aws: Aws, stack: KnownStack, row: StackResourceSummary, retained: boolean): Promise<Fate> {
+async function dispositionOf(
+  aws: Aws,
+  stack: KnownStack,
+  row: StackResourceSummary,
+  retained: boolean,
+): Promise<Disposition> {
   const neverMade = !row.PhysicalResourceId && row.ResourceStatus !== 'DELETE_FAILED';
   if (row.ResourceStatus === 'DELETE_COMPLETE' || neverMade) return 'deleted';
   // A policy that depends on a condition was not Retain, if CloudFormation has tried to delete the resource.
@@ -90,7 +95,9 @@ export async function withGroupId<Row extends StackResourceSummary | StackEvent>
 ): Promise<Row> {
   const name = row.PhysicalResourceId;
   if (row.ResourceType !== 'AWS::EC2::SecurityGroup' || !name || name.startsWith('sg-')) return row;
-  const group = (await groupsBy(aws, 'group-name', name)).find(({ Tags }) => tagsOf(Tags)[STACK_TAG] === stackId);
+  const group = (await securityGroupsBy(aws, 'group-name', name)).find(
+    ({ Tags }) => tagsOf(Tags)[STACK_TAG] === stackId,
+  );
   return { ...row, PhysicalResourceId: group?.GroupId ?? name };
 }
 
@@ -103,22 +110,22 @@ export async function readTree(aws: Aws, root: KnownStack): Promise<StackTree> {
   const members = await Promise.all(
     rows.map(async (row) => {
       const declaration = declarations?.get(row.LogicalResourceId ?? '');
-      const fate = await fateOf(aws, root, row, declaration?.retained ?? false);
+      const disposition = await dispositionOf(aws, root, row, declaration?.retained ?? false);
       const known =
-        fate === 'deleted'
+        disposition === 'deleted'
           ? row
           : await withGroupId(aws, root.StackId, row).catch((error: unknown) => void gaps.push(error));
-      return memberFrom(root.StackId, known ?? row, fate, declaration);
+      return memberFrom(root.StackId, known ?? row, disposition, declaration);
     }),
   );
   // A retained child is a stack of its own from now on.
   const nested = members.filter(
-    ({ resource, fate, physicalId }) => resource.type === STACK_TYPE && fate !== 'kept' && physicalId,
+    ({ resource, disposition, physicalId }) => resource.type === STACK_TYPE && disposition !== 'kept' && physicalId,
   );
   const children = await Promise.all(
-    nested.map(async ({ physicalId, fate }) => {
+    nested.map(async ({ physicalId, disposition }) => {
       const child = await describeStack(aws, physicalId);
-      const leftAlive = fate === 'abandoned' && !child?.StackStatus?.startsWith('DELETE_');
+      const leftAlive = disposition === 'abandoned' && !child?.StackStatus?.startsWith('DELETE_');
       return child && !leftAlive ? [await readTree(aws, child)] : [];
     }),
   );

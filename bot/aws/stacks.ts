@@ -38,7 +38,7 @@ export const listStacks = (aws: Aws, StackStatusFilter?: StackStatus[]): Promise
   );
 
 /** Every stack of the region that is not deleted. */
-export const standingStackIds = once(async (aws) => {
+export const liveStackIds = once(async (aws) => {
   const statuses = Object.values(StackStatus).filter((status) => status !== 'DELETE_COMPLETE');
   return (await listStacks(aws, statuses)).flatMap(({ StackId }) => StackId ?? []);
 });

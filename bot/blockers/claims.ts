@@ -1,10 +1,10 @@
 // Policies on a role, records in a zone: things that a template can make, but that CloudFormation has no id for.
 import pMap from 'p-map';
 import { type Member, memberFrom, propertiesOf, type StackTree } from '../aws/stack-tree.ts';
-import { describeStack, listResources, standingStackIds } from '../aws/stacks.ts';
+import { describeStack, listResources, liveStackIds } from '../aws/stacks.ts';
 import { declarationsOf, type Properties } from '../aws/template.ts';
 import type { Finding } from './kind.ts';
-import type { Scene } from './scene.ts';
+import type { DiagnosisContext } from './context.ts';
 
 /** A stack's resource that may have made the thing in question. */
 export interface Claim {
@@ -17,22 +17,27 @@ export interface Claim {
 /** CloudFormation allows about ten reads a second. */
 const STACKS_AT_ONCE = 4;
 
-const claimsAmong = (scene: Scene, tree: StackTree, types: string[], fate: Member['fate']): Claim[] =>
+const claimsAmong = (
+  context: DiagnosisContext,
+  tree: StackTree,
+  types: string[],
+  disposition: Member['disposition'],
+): Claim[] =>
   tree.members
-    .filter((member) => member.fate === fate && types.includes(member.resource.type))
-    .map((member) => ({ member, tree, properties: () => propertiesOf(scene.aws, tree, member) }));
+    .filter((member) => member.disposition === disposition && types.includes(member.resource.type))
+    .map((member) => ({ member, tree, properties: () => propertiesOf(context.aws, tree, member) }));
 
 /** The resources of these types that the doomed stack has yet to delete. */
-export const pendingClaims = (scene: Scene, types: string[]): Claim[] =>
-  scene.tree ? claimsAmong(scene, scene.tree, types, 'pending') : [];
+export const pendingClaims = (context: DiagnosisContext, types: string[]): Claim[] =>
+  context.tree ? claimsAmong(context, context.tree, types, 'pending') : [];
 
-export const keptClaims = (scene: Scene, types: string[]): Claim[] =>
-  scene.tree ? claimsAmong(scene, scene.tree, types, 'kept') : [];
+export const keptClaims = (context: DiagnosisContext, types: string[]): Claim[] =>
+  context.tree ? claimsAmong(context, context.tree, types, 'kept') : [];
 
 /** The resources of these types in other stacks: in the given ones, or else in all of the region's. */
-export async function foreignClaims(scene: Scene, types: string[], stackIds?: string[]): Promise<Claim[]> {
-  const { aws } = scene;
-  const own = new Set(scene.tree?.stacks.map(({ StackId }) => StackId));
+export async function foreignClaims(context: DiagnosisContext, types: string[], stackIds?: string[]): Promise<Claim[]> {
+  const { aws } = context;
+  const own = new Set(context.tree?.stacks.map(({ StackId }) => StackId));
   const read = async (stackId: string): Promise<Claim[]> => {
     const rows = (await listResources(aws, stackId)).filter((row) => row.ResourceStatus !== 'DELETE_COMPLETE');
     if (!rows.some(({ ResourceType = '' }) => types.includes(ResourceType))) return [];
@@ -40,16 +45,17 @@ export async function foreignClaims(scene: Scene, types: string[], stackIds?: st
     const members = rows.map((row) =>
       memberFrom(stackId, row, 'pending', declarations.get(row.LogicalResourceId ?? '')),
     );
-    return root ? claimsAmong(scene, { root, stacks: [root], members }, types, 'pending') : [];
+    return root ? claimsAmong(context, { root, stacks: [root], members }, types, 'pending') : [];
   };
-  const others = (stackIds ?? (await standingStackIds(aws))).filter((stackId) => !own.has(stackId));
+  const others = (stackIds ?? (await liveStackIds(aws))).filter((stackId) => !own.has(stackId));
   return (await pMap(others, read, { concurrency: STACKS_AT_ONCE })).flat();
 }
 
 /** What it means for a finding that a retained resource, or another stack's, made the thing. */
 export function claimedBy({ member, tree }: Claim): Pick<Finding, 'tier' | 'evidence'> {
   const { label } = member.resource;
-  if (member.fate === 'kept') return { tier: 'manual', evidence: [`It comes from ${label}, which the stack retains.`] };
+  if (member.disposition === 'kept')
+    return { tier: 'manual', evidence: [`It comes from ${label}, which the stack retains.`] };
   const deleting = tree.root.StackStatus === 'DELETE_IN_PROGRESS';
   return {
     tier: deleting ? 'wait' : 'manual',

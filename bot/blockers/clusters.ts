@@ -1,5 +1,5 @@
 import type { Aws } from '../aws/aws.ts';
-import { clustersIn, declaredSubnets, physicalIdsIn, whereWas } from '../aws/cluster-whereabouts.ts';
+import { clustersIn, declaredSubnets, physicalIdsIn, vpcsOfDeletedCluster } from '../aws/cluster-vpcs.ts';
 import { describeCluster } from '../aws/eks.ts';
 import type { Member, StackTree } from '../aws/stack-tree.ts';
 import {
@@ -9,7 +9,7 @@ import {
   type ExistingCluster,
   standingOf,
   strictestTie,
-  type Whereabouts,
+  type Origin,
 } from '../core/cluster.ts';
 import { STACK_TAG, type Tags } from '../core/tags.ts';
 import { MINUTE } from '../core/time.ts';
@@ -59,13 +59,15 @@ export class Clusters {
   }
 
   private async search(name: string): Promise<string[]> {
-    const vpcIds = this.record(name)?.vpcIds ?? (await whereWas(this.aws, name, this.tree));
+    const vpcIds = this.record(name)?.vpcIds ?? (await vpcsOfDeletedCluster(this.aws, name, this.tree));
     if (vpcIds.length > 0) this.note({ name, vpcIds });
     return vpcIds;
   }
 
   private pendingMember(name: string): Member | undefined {
-    return clustersIn(this.tree).find(({ physicalId, fate }) => physicalId === name && fate === 'pending');
+    return clustersIn(this.tree).find(
+      ({ physicalId, disposition }) => physicalId === name && disposition === 'pending',
+    );
   }
 
   /** Whether the name of a cluster that the stack has yet to delete has passed to another cluster. */
@@ -94,14 +96,14 @@ export class Clusters {
   }
 
   /** What has become of the cluster with this name, as seen from a thing that claims to be its. */
-  async tieTo(name: string, thing: Whereabouts = {}): Promise<ClusterTie> {
+  async tieTo(name: string, thing: Origin = {}): Promise<ClusterTie> {
     const existing = await this.existing(name);
     if (!existing && thing.vpcId && this.record(name)) await this.vpcsOf(name);
     return { name, standing: standingOf(thing, this.record(name), existing) };
   }
 
   /** Nothing if no cluster claims to own the thing. With several claims, the strictest counts. */
-  async tieOf(tags: Tags, thing: Whereabouts): Promise<ClusterTie | undefined> {
+  async tieOf(tags: Tags, thing: Origin): Promise<ClusterTie | undefined> {
     const { owners, sharers } = claimsIn(tags);
     if (owners.length === 0) return undefined;
     return strictestTie(await Promise.all([...owners, ...sharers].map((name) => this.tieTo(name, thing))));

@@ -1,5 +1,5 @@
 import { CONTENTS_KINDS } from './contents/index.ts';
-import { loadBalancer } from './eks/balancer.ts';
+import { loadBalancer } from './eks/load-balancer.ts';
 import { clusterMember } from './eks/cluster-member.ts';
 import { cniInterface } from './eks/cni-interface.ts';
 import { controlPlane } from './eks/control-plane.ts';
@@ -10,8 +10,8 @@ import { IAM_KINDS } from './iam/index.ts';
 import type { Kind } from './kind.ts';
 import { KUBERNETES_KINDS } from './kubernetes/index.ts';
 import { vpcEndpoint } from './network/endpoint.ts';
-import { groupRule } from './network/group-rule.ts';
-import { securityGroup } from './network/group.ts';
+import { groupRule } from './network/security-group-rule.ts';
+import { securityGroup } from './network/security-group.ts';
 import { guardDuty } from './network/guardduty.ts';
 import { interfaces } from './network/interfaces.ts';
 import { lambdaInterface } from './network/lambda.ts';

@@ -1,11 +1,11 @@
 import { quote } from 'shell-quote';
 import type { Aws } from '../aws/aws.ts';
-import type { Interface } from '../aws/network.ts';
+import type { NetworkInterface } from '../aws/network.ts';
 import type { Blocker, OptIn, Skip, Step, Tier } from '../core/blocker.ts';
-import type { Whereabouts } from '../core/cluster.ts';
+import type { Origin } from '../core/cluster.ts';
 import type { Resource } from '../core/diagnosis.ts';
 import type { Tags } from '../core/tags.ts';
-import type { Scene } from './scene.ts';
+import type { DiagnosisContext } from './context.ts';
 
 export interface RunContext {
   /** A long step stops soon after this says so, and reports `unfinished`. */
@@ -30,7 +30,7 @@ export interface Identity {
 }
 
 /** What a kind reports. It states facts and proposes a tier; the rules may make that stricter. */
-export interface Finding extends Omit<Blocker, 'key' | 'blocks' | 'step' | 'otherStack' | 'hypothetical'>, Whereabouts {
+export interface Finding extends Omit<Blocker, 'key' | 'blocks' | 'step' | 'otherStack' | 'hypothetical'>, Origin {
   step?: RunnableStep;
   /** Tells apart findings with one kind and id but different steps, such as one policy on two roles. */
   scope?: string;
@@ -60,14 +60,14 @@ export interface Kind {
   /** Finds what holds a resource. If a look-up throws, the resource counts as held by something unknown. */
   holders?: {
     of: (resource: Resource) => boolean;
-    find: (resource: Resource, scene: Scene) => Promise<Finding[]>;
+    find: (resource: Resource, context: DiagnosisContext) => Promise<Finding[]>;
   };
   /** Whether a resource's DELETE_FAILED is one that this kind understands, so that a retry can be safe. */
   explains?: (resource: Resource) => boolean;
   /** Names what stands behind a network interface. The first kind in the list to claim one gets it. */
   interfaces?: {
-    claims: (eni: Interface) => boolean;
-    identify: (eni: Interface, scene: Scene) => Promise<Finding[]>;
+    claims: (eni: NetworkInterface) => boolean;
+    identify: (eni: NetworkInterface, context: DiagnosisContext) => Promise<Finding[]>;
   };
 }
 
@@ -83,7 +83,7 @@ export const failedWith =
     types.includes(type) && (!stack?.reason || wording.test(stack.reason));
 
 /** A command that is safe to paste into a shell, whatever the names in it. */
-export const awsCommand = (scene: Scene, ...words: string[]): string =>
-  ['aws', ...words, '--region', scene.place.region]
+export const awsCommand = (context: DiagnosisContext, ...words: string[]): string =>
+  ['aws', ...words, '--region', context.place.region]
     .map((word) => (/^[-\w:/.=,@+]+$/.test(word) ? word : quote([word])))
     .join(' ');

@@ -1,12 +1,12 @@
 import type { Skip } from '../core/blocker.ts';
 import type { Resource } from '../core/diagnosis.ts';
 import type { Finding } from './kind.ts';
-import type { Scene } from './scene.ts';
+import type { DiagnosisContext } from './context.ts';
 
 export const hasFailed = ({ stack }: Resource): boolean => stack?.status === 'DELETE_FAILED';
 
-export const isHanging = ({ stack }: Resource, scene: Scene): boolean =>
-  stack?.status === 'DELETE_IN_PROGRESS' && scene.now - stack.since >= scene.hangAfter;
+export const isHanging = ({ stack }: Resource, context: DiagnosisContext): boolean =>
+  stack?.status === 'DELETE_IN_PROGRESS' && context.now - stack.since >= context.hangAfter;
 
 /** The part of a finding that leaves a stack's resource out of the next retry. */
 export function skipping(

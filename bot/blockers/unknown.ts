@@ -25,6 +25,6 @@ export const unseenWorkloads = (error: unknown, vpcId: string): Finding => ({
 });
 
 /** For `catch`: a thing that has been found is still named when a further look-up about it fails. */
-export const stillNaming =
+export const withFailedLookup =
   (found: Finding) =>
   (error: unknown): Finding => ({ ...found, tier: 'manual', unknown: describeFailure(error) });

@@ -25,12 +25,12 @@ interface Ending {
 }
 
 /** A long step pauses this often, so that the account is read again before it goes on. */
-const LONGEST_ROUND = 5 * MINUTE;
+const MAX_ROUND = 5 * MINUTE;
 /** Pipelines give up on a job that stays silent. */
 const REPEAT_PROGRESS_AFTER = MINUTE;
 
 function hostFor(aws: Aws, terminal: Terminal, deadline: number): Host {
-  const roundEnds = Math.min(deadline, terminal.now() + LONGEST_ROUND);
+  const roundEnds = Math.min(deadline, terminal.now() + MAX_ROUND);
   return {
     now: () => terminal.now(),
     outOfTime: () => terminal.now() >= roundEnds,
@@ -106,7 +106,7 @@ function lastWord({ outcome, diagnosis }: Ending, { timeout }: FixOptions): stri
       ? `Nothing holds ${subject.name}. It is yours to delete.`
       : `${headline(subject)}\nNothing is left.`;
   }
-  if (outcome === 'declined') return 'Stopped at your word.';
+  if (outcome === 'declined') return 'Cancelled.';
   if (outcome === 'timed-out')
     return `Stopped waiting after ${count(timeout, 'second')}. Run the command again to go on.`;
   if (destructive.length > 0) return 'To go on, data has to be destroyed. That takes --yes --destroy-data.';

@@ -1,6 +1,6 @@
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
-import { isWorthTelling, type JournalRecord } from '../core/incident-store.ts';
-import type { ThreadEntry } from '../core/incident-view.ts';
+import { isWorthTelling, type JournalRecord } from '../incident/ports/store.ts';
+import type { ThreadEntry } from '../incident/ports/notifier.ts';
 import { parseTarget, type Target } from '../core/target.ts';
 import { count } from '../core/words.ts';
 import { wholeJournal } from '../store/store.ts';

@@ -7,12 +7,12 @@ import { type ExitStatus, plain, type Terminal } from './terminal.ts';
 
 const TARGET =
   'a stack’s name or ARN, a vpc-, subnet-, sg-, igw-, rtb- or acl- id, an EKS cluster’s ARN, or a console URL';
-const LONGEST_WAIT_SECONDS = 7 * 24 * 3600;
+const MAX_WAIT_SECONDS = 7 * 24 * 3600;
 
 function seconds(text: string): number {
   const value = Number(text);
-  if (value > 0 && value <= LONGEST_WAIT_SECONDS) return value;
-  throw new InvalidArgumentError(`Give a number of seconds, above 0 and at most ${LONGEST_WAIT_SECONDS}.`);
+  if (value > 0 && value <= MAX_WAIT_SECONDS) return value;
+  throw new InvalidArgumentError(`Give a number of seconds, above 0 and at most ${MAX_WAIT_SECONDS}.`);
 }
 
 export async function runProgram(words: string[], terminal: Terminal): Promise<ExitStatus> {

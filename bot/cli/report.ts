@@ -9,7 +9,7 @@ type Paint = (style: Style, text: string) => string;
 
 const TIER_STYLES: Record<Tier, Style> = { auto: 'green', approval: 'yellow', wait: 'cyan', manual: 'red' };
 /** Under one heading. `--json` lists them all. */
-const MOST_SHOWN = 50;
+const MAX_SHOWN = 50;
 const LEFT_BEHIND = 'Left behind';
 const THEN = 'Then';
 
@@ -37,7 +37,7 @@ function detailsOf(blocker: Blocker, paint: Paint): string[] {
 }
 
 function branches(blockers: Blocker[], paint: Paint): string[] {
-  const shown = blockers.slice(0, MOST_SHOWN);
+  const shown = blockers.slice(0, MAX_SHOWN);
   const hidden = blockers.length - shown.length;
   const lines = shown.flatMap((blocker, index) => {
     const last = index === blockers.length - 1;

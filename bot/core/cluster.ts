@@ -18,7 +18,7 @@ export interface ExistingCluster {
   deletion?: 'stack' | 'underway';
 }
 
-export interface Whereabouts {
+export interface Origin {
   vpcId?: string;
   createdAt?: number;
 }
@@ -60,7 +60,7 @@ export function claimsIn(tags: Tags): { owners: string[]; sharers: string[] } {
 }
 
 /** Decides what a tag's claim is worth, given where and when the tagged thing was made. */
-export function standingOf(thing: Whereabouts, record?: ClusterRecord, existing?: ExistingCluster): Standing {
+export function standingOf(thing: Origin, record?: ClusterRecord, existing?: ExistingCluster): Standing {
   if (existing) {
     if (thing.vpcId && existing.vpcId && thing.vpcId !== existing.vpcId) return 'unknown';
     if (existing.deletion) return existing.deletion === 'stack' ? 'doomed' : 'deleting';

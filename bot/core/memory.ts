@@ -24,7 +24,7 @@ export function rememberCluster(memory: Memory, record: ClusterRecord): Memory {
 }
 
 /** Keeps the stored memory small. A larger batch counts as more than one attempt. */
-const MOST_UNTRIED = 1000;
+const MAX_UNTRIED = 1000;
 
 /** The attempt that acting on this blocker would belong to, counted from 1. */
 export function attemptNumber(memory: Memory, blocker: Blocker): number {
@@ -38,7 +38,7 @@ export function noteTry(memory: Memory, blocker: Actionable, all: Blocker[]): Me
   const current = memory.attempts[blocker.kind];
   const batch =
     current?.count === count ? current.untried : all.filter(({ kind }) => kind === blocker.kind).map(({ key }) => key);
-  const untried = batch.filter((key) => key !== blocker.key).slice(0, MOST_UNTRIED);
+  const untried = batch.filter((key) => key !== blocker.key).slice(0, MAX_UNTRIED);
   return {
     ...memory,
     companions: [...new Set([...memory.companions, ...(blocker.step.companions ?? [])])],

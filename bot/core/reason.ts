@@ -1,4 +1,4 @@
-const LONGEST_REASON = 500;
+const MAX_REASON_LENGTH = 500;
 
 const WRAPPINGS: [RegExp, string][] = [
   [/^Resource handler returned message: "(.*?)(?:" \(RequestToken:.*)?$/s, '$1'],
@@ -16,7 +16,7 @@ const WRAPPINGS: [RegExp, string][] = [
 /** AWS's own words, without the request ids and handler boilerplate around them. */
 export function unwrapReason(reason: string): string {
   const text = WRAPPINGS.reduce((rest, [pattern, kept]) => rest.replace(pattern, kept), reason.trim()).trim();
-  return text.length > LONGEST_REASON ? `${text.slice(0, LONGEST_REASON)}…` : text;
+  return text.length > MAX_REASON_LENGTH ? `${text.slice(0, MAX_REASON_LENGTH)}…` : text;
 }
 
 export const saysUnauthorised = (reason: string): boolean =>

@@ -22,7 +22,7 @@ export const RESOURCE_TYPES: Record<string, string> = {
   acl: 'AWS::EC2::NetworkAcl',
 };
 
-const LONGEST_TARGET = 4096;
+const MAX_TARGET_LENGTH = 4096;
 const RESOURCE_ID = new RegExp(`^(${Object.keys(RESOURCE_TYPES).join('|')})-([0-9a-f]{8}|[0-9a-f]{17})$`, 'i');
 const STACK_NAME = /^[a-z][-a-z0-9]{0,127}$/i;
 const ARN = /^arn:(aws[-a-z]*):([a-z0-9]+):([-a-z0-9]+):(\d{12}):([-a-z]+)\/([-\w]+)(?:\/([-0-9a-f]+))?$/i;
@@ -62,7 +62,7 @@ function fromConsoleUrl(text: string): Target {
 
 /** Takes a target as people paste it. A cluster from a console URL has only its name for an id. */
 export function parseTarget(pasted: string): Target {
-  if (pasted.length > LONGEST_TARGET) throw new TargetError(`A target has at most ${LONGEST_TARGET} characters.`);
+  if (pasted.length > MAX_TARGET_LENGTH) throw new TargetError(`A target has at most ${MAX_TARGET_LENGTH} characters.`);
   const text = pasted.replace(/^[\s\u200b"'`“‘<]+/, '').replace(/[\s\u200b"'`”’>]+$/, '');
   if (/^https?:\/\//i.test(text)) return fromConsoleUrl(text);
   if (RESOURCE_ID.test(text)) return { type: 'resource', id: text.toLowerCase() };

@@ -4,7 +4,7 @@ import { Clusters } from '../blockers/clusters.ts';
 import { KINDS } from '../blockers/index.ts';
 import type { Run } from '../blockers/kind.ts';
 import { locate } from '../blockers/network/locate.ts';
-import { COMPANION, Scene } from '../blockers/scene.ts';
+import { COMPANION, DiagnosisContext } from '../blockers/context.ts';
 import type { Blocker } from '../core/blocker.ts';
 import type { Actor, Diagnosis, Resource, Subject } from '../core/diagnosis.ts';
 import { type Memory, rememberCluster } from '../core/memory.ts';
@@ -14,9 +14,15 @@ import { HANG_AFTER } from '../core/time.ts';
 import { outsiders, toBlockers } from './ownership.ts';
 import { clusterNameIn, placeOf, rootStackFor } from './resolve.ts';
 import { Search } from './search.ts';
-import { type Case, clusterCase, type Inquiry, resourceCase, stackCase } from './subjects.ts';
+import {
+  type ResolvedTarget,
+  readClusterTarget,
+  type ResourceSet,
+  resourceTarget,
+  readStackTarget,
+} from './subjects.ts';
 
-export interface Circumstances {
+export interface DiagnoseOptions {
   actor: Actor;
   memory: Memory;
   now: number;
@@ -33,63 +39,72 @@ export interface Examination {
   readAt: number;
 }
 
-interface Answer {
-  scene: Scene;
+interface SetDiagnosis {
+  context: DiagnosisContext;
   resources: Resource[];
   blockers: Blocker[];
   runs: [string, Run][];
 }
 
-async function caseFor(aws: Aws, target: Target): Promise<Case> {
+async function readTarget(aws: Aws, target: Target): Promise<ResolvedTarget> {
   const place = target.type === 'stack' ? undefined : await placeOf(aws, target);
   const root = await rootStackFor(aws, target);
-  if (root) return stackCase(aws, root, target.type === 'resource' ? target.id : undefined);
+  if (root) return readStackTarget(aws, root, target.type === 'resource' ? target.id : undefined);
   if (!place) throw new Error(`${target.id} resolved to no stack`);
-  return target.type === 'cluster' ? clusterCase(aws, clusterNameIn(target.id), place) : resourceCase(target.id, place);
+  return target.type === 'cluster'
+    ? readClusterTarget(aws, clusterNameIn(target.id), place)
+    : resourceTarget(target.id, place);
 }
 
-async function findDependents(search: Search, resources: Resource[], scene: Scene): Promise<void> {
-  const lifelines = [
+async function findDependents(search: Search, resources: Resource[], context: DiagnosisContext): Promise<void> {
+  const connectivity = [
     ...resources,
-    ...[...search.leads.values()].map(({ finding }) => finding).filter(({ leftoverOf, step }) => leftoverOf && step),
+    ...[...search.merged.values()].map(({ finding }) => finding).filter(({ leftoverOf, step }) => leftoverOf && step),
   ];
   // Everything in a doomed VPC holds it, and so has been found already.
-  const vpcIds = new Set(lifelines.flatMap(({ connects }) => (connects && !scene.isDoomed(connects) ? connects : [])));
+  const vpcIds = new Set(
+    connectivity.flatMap(({ connects }) => (connects && !context.isDoomed(connects) ? connects : [])),
+  );
   for (const vpcId of vpcIds) {
     await search.findDependents(
       vpcId,
-      lifelines.filter(({ connects }) => connects === vpcId).map(({ id }) => id),
+      connectivity.filter(({ connects }) => connects === vpcId).map(({ id }) => id),
     );
   }
 }
 
-async function inquire(aws: Aws, subject: Subject, inquiry: Inquiry, circumstances: Circumstances): Promise<Answer> {
-  const { goals, tree, hypothetical = false } = inquiry;
-  const { actor, memory, now, hangAfter = HANG_AFTER } = circumstances;
+async function diagnoseSet(
+  aws: Aws,
+  subject: Subject,
+  resourceSet: ResourceSet,
+  options: DiagnoseOptions,
+): Promise<SetDiagnosis> {
+  const { toDelete, tree, hypothetical = false } = resourceSet;
+  const { actor, memory, now, hangAfter = HANG_AFTER } = options;
   const named = subject.type === 'cluster' ? [{ name: subject.name }] : [];
   const clusters = new Clusters(aws, [...named, ...memory.clusters], tree);
   const place = new Place(subject.account, subject.region);
-  const scene = new Scene({ aws, place, subject, actor, now, hangAfter, clusters, goals, tree });
+  const context = new DiagnosisContext({ aws, place, subject, actor, now, hangAfter, clusters, toDelete, tree });
 
-  const search = new Search(scene);
-  for (const error of [...(inquiry.gaps ?? []), ...(tree?.gaps ?? [])]) search.noteGap(error);
+  const search = new Search(context);
+  for (const error of [...(resourceSet.gaps ?? []), ...(tree?.gaps ?? [])]) search.noteGap(error);
   const leftovers = subject.phase === 'live' ? [] : clusters.known;
   const companions = hypothetical ? [] : memory.companions;
   const [resources] = await Promise.all([
-    hypothetical ? goals : search.withLifelines(goals),
-    ...goals.map((goal) => search.examine(goal)),
+    hypothetical ? toDelete : search.withConnectivity(toDelete),
+    ...toDelete.map((resource) => search.examine(resource)),
     ...leftovers.map(({ name }) => search.examineCluster(name)),
     ...companions.map((id) => search.examine({ id, type: COMPANION, label: id })),
   ]);
-  await findDependents(search, resources, scene);
+  await findDependents(search, resources, context);
 
-  const leads = outsiders([...search.leads.values()], scene).toSorted((a, b) => (a.key < b.key ? -1 : 1));
-  const found = await toBlockers(leads, scene, hypothetical);
-  const runs = leads.flatMap(({ key, finding }): [string, Run][] =>
+  const merged = outsiders([...search.merged.values()], context).toSorted((a, b) => (a.key < b.key ? -1 : 1));
+  const found = await toBlockers(merged, context, hypothetical);
+  const runs = merged.flatMap(({ key, finding }): [string, Run][] =>
     finding.step?.run ? [[key, finding.step.run]] : [],
   );
   const blockers = applyRules(found, { subject, resources, actor, memory, now });
-  return { scene, resources, blockers, runs: hypothetical ? [] : runs };
+  return { context, resources, blockers, runs: hypothetical ? [] : runs };
 }
 
 /** The advice of the first kind in the list, which runs from causes to their side effects. */
@@ -104,19 +119,19 @@ function preventionFor(blockers: Blocker[]): string | undefined {
 }
 
 /** A bare resource's own state is known only once EC2 has been asked. */
-async function settled(subject: Subject, { scene, resources: [itself] }: Answer): Promise<Subject> {
+async function withResourceState(subject: Subject, { context, resources: [itself] }: SetDiagnosis): Promise<Subject> {
   if (subject.type !== 'resource' || !itself) return subject;
-  return locate(itself, scene).then(
+  return locate(itself, context).then(
     (found) => (found ? { ...subject, tags: found.tags } : { ...subject, phase: 'deleted' }),
     () => subject, // The failed look-up is among the blockers.
   );
 }
 
 /** Reads the account and names the blockers. It changes nothing. */
-export async function diagnose(connection: Aws, target: Target, circumstances: Circumstances): Promise<Examination> {
+export async function diagnose(connection: Aws, target: Target, options: DiagnoseOptions): Promise<Examination> {
   const aws = connection.fresh();
-  const { subject, inquiries } = await caseFor(aws, target);
-  const answers = await Promise.all(inquiries.map((inquiry) => inquire(aws, subject, inquiry, circumstances)));
+  const { subject, resourceSets } = await readTarget(aws, target);
+  const answers = await Promise.all(resourceSets.map((resourceSet) => diagnoseSet(aws, subject, resourceSet, options)));
 
   // What holds both a dropped resource and a live one is reported once, with its step.
   const byKey = new Map<string, Blocker>();
@@ -124,16 +139,16 @@ export async function diagnose(connection: Aws, target: Target, circumstances: C
     if (!byKey.has(blocker.key)) byKey.set(blocker.key, blocker);
   }
   const blockers = [...byKey.values()];
-  const clusters = subject.phase === 'live' ? [] : answers.flatMap(({ scene }) => scene.clusters.known);
+  const clusters = subject.phase === 'live' ? [] : answers.flatMap(({ context }) => context.clusters.known);
   return {
     diagnosis: {
-      subject: answers[0] ? await settled(subject, answers[0]) : subject,
+      subject: answers[0] ? await withResourceState(subject, answers[0]) : subject,
       resources: answers.flatMap(({ resources }) => resources),
       blockers,
       prevention: preventionFor(blockers),
     },
     runs: new Map(answers.flatMap(({ runs }) => runs).toReversed()),
-    memory: clusters.reduce(rememberCluster, circumstances.memory),
-    readAt: circumstances.now,
+    memory: clusters.reduce(rememberCluster, options.memory),
+    readAt: options.now,
   };
 }

@@ -47,13 +47,13 @@ export interface PassResult extends Progress {
 }
 
 async function attempt(action: Action, run: Run, host: Host): Promise<Outcome> {
-  const context = {
+  const runContext = {
     outOfTime: () => host.outOfTime(),
     progress: (text: string) => host.report(action, text),
     skips: action.skips.flatMap(({ step }) => step.skip ?? []),
   };
   try {
-    return { result: (await host.withAccess(action.blocker.step, (aws) => run(aws, context))) ?? 'done' };
+    return { result: (await host.withAccess(action.blocker.step, (aws) => run(aws, runContext))) ?? 'done' };
   } catch (error) {
     return { result: 'failed', error: describeFailure(error) };
   }

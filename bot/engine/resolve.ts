@@ -1,7 +1,7 @@
 import { GetCallerIdentityCommand, STSClient } from '@aws-sdk/client-sts';
 import { type Aws, once } from '../aws/aws.ts';
 import { CLUSTER_TYPES } from '../aws/eks.ts';
-import { groupsBy } from '../aws/network.ts';
+import { securityGroupsBy } from '../aws/network.ts';
 import { Place } from '../aws/place.ts';
 import { describeStack, type KnownStack, listResources, listStacks, stackOwning } from '../aws/stacks.ts';
 import { tagsOf } from '../aws/tags.ts';
@@ -50,7 +50,7 @@ async function rootDeletingCluster(aws: Aws, name: string): Promise<KnownStack |
 
 /** CloudFormation knows a group that was declared without a VPC by its name. */
 async function stackOwningByName(aws: Aws, id: string): Promise<string | undefined> {
-  const [group] = id.startsWith('sg-') ? await groupsBy(aws, 'group-id', id) : [];
+  const [group] = id.startsWith('sg-') ? await securityGroupsBy(aws, 'group-id', id) : [];
   const tagged = tagsOf(group?.Tags)[STACK_TAG];
   return tagged && (await stackOwning(aws, group?.GroupName ?? id)) === tagged ? tagged : undefined;
 }

@@ -13,8 +13,8 @@ import { nounFor } from '../core/words.ts';
 import { isBeingDeleted, placeOfArn } from './resolve.ts';
 
 /** One set of resources to look at together. */
-export interface Inquiry {
-  goals: Resource[];
+export interface ResourceSet {
+  toDelete: Resource[];
   tree?: StackTree;
   /** Failed look-ups on which everything here depends. */
   gaps?: unknown[];
@@ -22,9 +22,9 @@ export interface Inquiry {
   hypothetical?: boolean;
 }
 
-export interface Case {
+export interface ResolvedTarget {
   subject: Subject;
-  inquiries: Inquiry[];
+  resourceSets: ResourceSet[];
 }
 
 function bareResource(id: string): Resource {
@@ -46,7 +46,7 @@ function protectionOf({ root, stacks }: StackTree): string | undefined {
 }
 
 const pendingIn = ({ members }: StackTree): Resource[] =>
-  members.filter(({ fate }) => fate === 'pending').map(({ resource }) => resource);
+  members.filter(({ disposition }) => disposition === 'pending').map(({ resource }) => resource);
 
 const wholeStack = (tree: StackTree): Resource[] => [
   { id: tree.root.StackId, type: STACK_TYPE, label: `stack ${tree.root.StackName}` },
@@ -54,28 +54,28 @@ const wholeStack = (tree: StackTree): Resource[] => [
 ];
 
 /** What a live stack's last update dropped without managing to delete it. */
-async function droppedBy(aws: Aws, tree: StackTree): Promise<Inquiry[]> {
+async function droppedBy(aws: Aws, tree: StackTree): Promise<ResourceSet[]> {
   const updated = tree.stacks.filter(({ StackStatus }) => StackStatus?.startsWith('UPDATE_'));
   const events = (await Promise.all(updated.map(({ StackId }) => cleanupFailures(aws, StackId)))).flat();
-  const inquiries = events.map(async (event): Promise<Inquiry[]> => {
+  const resourceSets = events.map(async (event): Promise<ResourceSet[]> => {
     const stackId = event.StackId ?? '';
     const { resource, physicalId } = memberFrom(stackId, await withGroupId(aws, stackId, event), 'pending');
     // Some stack may have taken it in since.
     if (tree.members.some((member) => member.physicalId === physicalId) || (await stackOwning(aws, physicalId)))
       return [];
-    if (resource.type !== STACK_TYPE) return [{ goals: [resource] }];
+    if (resource.type !== STACK_TYPE) return [{ toDelete: [resource] }];
     const child = await describeStack(aws, physicalId);
     if (child?.StackStatus !== 'DELETE_FAILED') return [];
     const childTree = await readTree(aws, child);
-    return [{ goals: pendingIn(childTree), tree: childTree }];
+    return [{ toDelete: pendingIn(childTree), tree: childTree }];
   });
-  const all = (await Promise.all(inquiries)).flat();
-  const loose = all.filter((inquiry) => !inquiry.tree).flatMap(({ goals }) => goals);
-  return [...(loose.length > 0 ? [{ goals: loose }] : []), ...all.filter((inquiry) => inquiry.tree)];
+  const all = (await Promise.all(resourceSets)).flat();
+  const unowned = all.filter((resourceSet) => !resourceSet.tree).flatMap(({ toDelete }) => toDelete);
+  return [...(unowned.length > 0 ? [{ toDelete: unowned }] : []), ...all.filter((resourceSet) => resourceSet.tree)];
 }
 
 /** `focus` narrows the look at a live stack to the one resource that somebody asked about. */
-export async function stackCase(aws: Aws, root: KnownStack, focus?: string): Promise<Case> {
+export async function readStackTarget(aws: Aws, root: KnownStack, focus?: string): Promise<ResolvedTarget> {
   const requested = root.StackStatus === 'DELETE_FAILED' || root.StackStatus === 'DELETE_IN_PROGRESS';
   const gaps: unknown[] = [];
   const noteGap = (error: unknown): undefined => void gaps.push(error);
@@ -98,18 +98,18 @@ export async function stackCase(aws: Aws, root: KnownStack, focus?: string): Pro
     protection: protectionOf(tree),
     link: place.stackLink(root.StackId),
   };
-  if (subject.phase !== 'live') return { subject, inquiries: [{ goals: wholeStack(tree), tree, gaps }] };
-  if (focus) return { subject, inquiries: [{ goals: [bareResource(focus)], hypothetical: true }] };
+  if (subject.phase !== 'live') return { subject, resourceSets: [{ toDelete: wholeStack(tree), tree, gaps }] };
+  if (focus) return { subject, resourceSets: [{ toDelete: [bareResource(focus)], hypothetical: true }] };
   const dropped = (await droppedBy(aws, tree).catch(noteGap)) ?? [];
-  return { subject, inquiries: [...dropped, { goals: wholeStack(tree), tree, gaps, hypothetical: true }] };
+  return { subject, resourceSets: [...dropped, { toDelete: wholeStack(tree), tree, gaps, hypothetical: true }] };
 }
 
-export function resourceCase(id: string, { account, region }: Place): Case {
+export function resourceTarget(id: string, { account, region }: Place): ResolvedTarget {
   const subject: Subject = { type: 'resource', id, name: id, account, region, phase: 'failed', tags: {} };
-  return { subject, inquiries: [{ goals: [bareResource(id)] }] };
+  return { subject, resourceSets: [{ toDelete: [bareResource(id)] }] };
 }
 
-export async function clusterCase(aws: Aws, name: string, place: Place): Promise<Case> {
+export async function readClusterTarget(aws: Aws, name: string, place: Place): Promise<ResolvedTarget> {
   const cluster = await describeCluster(aws, name);
   const phase = !cluster ? 'deleted' : cluster.status === 'DELETING' ? 'deleting' : 'live';
   const subject: Subject = {
@@ -123,5 +123,5 @@ export async function clusterCase(aws: Aws, name: string, place: Place): Promise
     tags: cluster?.tags ?? {},
   };
   const itself = { id: name, type: 'AWS::EKS::Cluster', label: `cluster ${name}` };
-  return { subject, inquiries: [phase === 'live' ? { goals: [itself], hypothetical: true } : { goals: [] }] };
+  return { subject, resourceSets: [phase === 'live' ? { toDelete: [itself], hypothetical: true } : { toDelete: [] }] };
 }

@@ -2,11 +2,11 @@
 import * as z from 'zod';
 import { Place } from '../aws/place.ts';
 import { OWN_TOKEN_PREFIX } from '../aws/stack-history.ts';
-import type { StackEvent } from '../core/incident-signals.ts';
+import type { StackEvent } from '../incident/state/signals.ts';
 import { parseTarget, type Target } from '../core/target.ts';
 import { SECOND } from '../core/time.ts';
-import { callerName, callerSchema } from '../engine/incident/requester.ts';
-import type { News } from '../engine/incident/wake.ts';
+import { callerName, callerSchema } from '../incident/requester.ts';
+import type { ParsedEvent } from '../incident/wake.ts';
 import {
   API_CALL_EVENT,
   BLOCKED_PARAMETERS,
@@ -62,7 +62,7 @@ const deletedCluster = z.object({
 
 const isCloudFormation = ({ userIdentity }: Call): boolean => userIdentity.invokedBy === 'cloudformation.amazonaws.com';
 
-function stackNews(event: Envelope): News | undefined {
+function stackNews(event: Envelope): ParsedEvent | undefined {
   const detail = stackDetail.parse(event.detail);
   const { status, 'status-reason': reason } = detail['status-details'];
   const cancelled = CANCELLED_DELETE_PREFIXES.some((prefix) => reason?.startsWith(prefix));
@@ -74,7 +74,7 @@ function stackNews(event: Envelope): News | undefined {
   return { type: 'news', target, signal: { type: 'stack-event', what, at: event.time, own } };
 }
 
-function clusterNews(call: Call, { account, region, time: eventTime }: Envelope): News | undefined {
+function clusterNews(call: Call, { account, region, time: eventTime }: Envelope): ParsedEvent | undefined {
   if (call.errorCode) return undefined;
   const name = z.string().parse(call.requestParameters?.name);
   const {
@@ -102,7 +102,7 @@ function clusterNews(call: Call, { account, region, time: eventTime }: Envelope)
   };
 }
 
-function refusalNews(call: Call, { account, region }: Envelope, { fixerRoleArn }: Self): News | undefined {
+function refusalNews(call: Call, { account, region }: Envelope, { fixerRoleArn }: Self): ParsedEvent | undefined {
   const parameter = Object.entries(BLOCKED_PARAMETERS).find(([name]) => name === call.eventName)?.[1];
   const { arn } = call.userIdentity;
   const isOwn = fixerRoleArn !== undefined && arn?.includes(`:assumed-role/${fixerRoleArn.split('/').at(-1)}/`);
@@ -118,7 +118,7 @@ function refusalNews(call: Call, { account, region }: Envelope, { fixerRoleArn }
 }
 
 /** Nothing for an event that is not Unstuck's business. It throws if the event is malformed. */
-export function newsIn(json: unknown, self: Self): News | undefined {
+export function newsIn(json: unknown, self: Self): ParsedEvent | undefined {
   const event = envelope.parse(json);
   if (event.account !== self.account) return undefined;
   if ([STACK_EVENT, RESOURCE_EVENT].includes(event['detail-type'])) return stackNews(event);

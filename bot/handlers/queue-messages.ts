@@ -1,7 +1,7 @@
 // Parses the body of a queued message: one of Unstuck's own wake-ups, or an EventBridge event.
 import * as z from 'zod';
-import { BUTTON_ACTIONS, WAKE_UP_FORMAT, type WakeUp } from '../core/wake-up.ts';
-import type { News } from '../engine/incident/wake.ts';
+import { BUTTON_ACTIONS, WAKE_UP_FORMAT, type WakeUp } from '../incident/ports/wake-up.ts';
+import type { ParsedEvent } from '../incident/wake.ts';
 import { newsIn, type Self } from './events.ts';
 
 const text = z.string().min(1);
@@ -41,7 +41,7 @@ export class UnreadableMessageError extends Error {
 }
 
 /** Nothing for an event that is not Unstuck's business. */
-export function messageIn(body: string, self: Self): WakeUp | News | undefined {
+export function messageIn(body: string, self: Self): WakeUp | ParsedEvent | undefined {
   try {
     const json: unknown = JSON.parse(body);
     const format = versioned.safeParse(json).data?.format;

@@ -1,5 +1,5 @@
 // Which queue a verified request goes to, and what Slack is told at once.
-import type { Click, Command, Person } from '../core/wake-up.ts';
+import type { Click, Command, Person } from '../incident/ports/wake-up.ts';
 import { listOf } from '../core/words.ts';
 import { lines, type Message, note } from '../slack/blocks.ts';
 import { helpMessage } from '../slack/messages/help.ts';

@@ -7,14 +7,14 @@ import type { Context } from 'aws-lambda';
 import { Aws, type AwsSettings } from '../aws/aws.ts';
 import { describeFailure, unless } from '../aws/errors.ts';
 import { MINUTE, SECOND } from '../core/time.ts';
-import { queued } from '../core/wake-up.ts';
+import { queued } from '../incident/ports/wake-up.ts';
 import { requestIn } from '../slack/requests.ts';
 import { isFresh, isFromSlack, type SignedRequest } from '../slack/signature.ts';
 import { notServed, queuesIn, routeCommand, type Router } from './receiver-routes.ts';
 import { type ReceiverSettings, slackSecretIn } from './settings.ts';
 
 /** A click carries the whole message that it was made on, which comes to 100 KB at the very most. */
-export const MOST_REQUEST_BYTES = 256 * 1024;
+export const MAX_REQUEST_BYTES = 256 * 1024;
 
 /** Slack gives up after three seconds. */
 const CALL_TIMEOUT = 2.5 * SECOND;
@@ -92,8 +92,8 @@ export function createReceiver(options: ReceiverOptions): (event: UrlEvent, cont
 
   /** A response from here ends the request. */
   async function turnAway(event: UrlEvent): Promise<UrlResponse | undefined> {
-    if (Buffer.byteLength(event.body ?? '', event.isBase64Encoded ? 'base64' : 'utf8') > MOST_REQUEST_BYTES) {
-      return respond(413, `A request has at most ${MOST_REQUEST_BYTES / 1024} KB.`);
+    if (Buffer.byteLength(event.body ?? '', event.isBase64Encoded ? 'base64' : 'utf8') > MAX_REQUEST_BYTES) {
+      return respond(413, `A request has at most ${MAX_REQUEST_BYTES / 1024} KB.`);
     }
     const request = signedRequestIn(event);
     if (!isFresh(request, now())) return respond(401, 'The timestamp is missing or stale.');

@@ -5,7 +5,7 @@ import * as z from 'zod';
 export const SETTINGS_VARIABLE = 'UNSTUCK_SETTINGS';
 
 /** Lambda allows 4 KB for the whole environment. The rest is for Powertools' and Node's variables. */
-export const MOST_SETTINGS_BYTES = 3800;
+export const MAX_SETTINGS_BYTES = 3800;
 
 const text = z.string().min(1);
 const account = z.string().regex(/^\d{12}$/, 'must be a 12-digit account id');

@@ -1,7 +1,7 @@
 import type { Logger } from '@aws-lambda-powertools/logger';
 import { type Metrics, MetricUnit } from '@aws-lambda-powertools/metrics';
 import { describeFailure } from '../aws/errors.ts';
-import type { Monitor } from '../engine/incident/bot.ts';
+import type { Monitor } from '../incident/bot.ts';
 import { METRICS } from './worker-needs.ts';
 import { isRateLimit } from './worker-slack.ts';
 

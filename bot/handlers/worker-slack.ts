@@ -3,14 +3,14 @@ import { GetSecretValueCommand, SecretsManagerClient } from '@aws-sdk/client-sec
 import { WebAPIRateLimitedError } from '@slack/web-api';
 import type { Aws } from '../aws/aws.ts';
 import { unless } from '../aws/errors.ts';
-import type { Notifier } from '../core/incident-view.ts';
+import type { Notifier } from '../incident/ports/notifier.ts';
 import { MINUTE, SECOND } from '../core/time.ts';
 import { createNotifier } from '../slack/notifier.ts';
 import { slackSecretIn, type WorkerSettings } from './settings.ts';
 
 const SECRET_LASTS = 5 * MINUTE;
 /** A channel takes a message a second. A longer wait is left to the schedule. */
-const LONGEST_SLEEP = 3 * SECOND;
+const MAX_SLEEP = 3 * SECOND;
 
 export interface Clock {
   now: () => number;
@@ -24,7 +24,7 @@ function paced<Args extends unknown[], Result>(call: (...args: Args) => Promise<
   let limit: { until: number; error: Error } | undefined;
   const attempt = async (args: Args, triesLeft: number): Promise<Result> => {
     const wait = (limit?.until ?? 0) - clock.now();
-    if (limit && wait > LONGEST_SLEEP) throw limit.error;
+    if (limit && wait > MAX_SLEEP) throw limit.error;
     if (wait > 0) await clock.sleep(wait);
     try {
       return await call(...args);

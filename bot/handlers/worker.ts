@@ -9,14 +9,14 @@ import middy from '@middy/core';
 import type { Context, SQSBatchResponse, SQSEvent, SQSRecord } from 'aws-lambda';
 import pMap from 'p-map';
 import { Aws, type AwsSettings } from '../aws/aws.ts';
-import { WAITS, type Waits } from '../core/incident.ts';
-import { queued, type WakeUp } from '../core/wake-up.ts';
-import type { Bot } from '../engine/incident/bot.ts';
-import { refreshDigest } from '../engine/incident/digest.ts';
-import { receiveClick, receiveCommand } from '../engine/incident/people.ts';
-import { attend } from '../engine/incident/reconcile.ts';
-import { sweep, tick } from '../engine/incident/schedule.ts';
-import { hear, type News } from '../engine/incident/wake.ts';
+import { WAITS, type Waits } from '../incident/state/incident.ts';
+import { queued, type WakeUp } from '../incident/ports/wake-up.ts';
+import type { Bot } from '../incident/bot.ts';
+import { refreshDigest } from '../incident/digest.ts';
+import { receiveClick, receiveCommand } from '../incident/people.ts';
+import { reconcileIncident } from '../incident/reconcile.ts';
+import { sweep, tick } from '../incident/schedule.ts';
+import { routeEvent, type ParsedEvent } from '../incident/wake.ts';
 import { createStore } from '../store/store.ts';
 import { messageIn } from './queue-messages.ts';
 import type { WorkerSettings } from './settings.ts';
@@ -60,7 +60,7 @@ async function enqueue(aws: Aws, QueueUrl: string, wakeUps: WakeUp[]): Promise<v
 /** Gives the id of the incident that the message makes due, if any. */
 async function deliver(
   bot: Bot,
-  message: Exclude<WakeUp, { type: 'tick' }> | News,
+  message: Exclude<WakeUp, { type: 'tick' }> | ParsedEvent,
   reader: (region: string) => Aws,
 ): Promise<string | void> {
   switch (message.type) {
@@ -73,9 +73,9 @@ async function deliver(
     case 'sweep':
       return sweep(bot, message.region);
     case 'news':
-      return hear(bot, reader(message.target.region), message);
+      return routeEvent(bot, reader(message.target.region), message);
     case 'group-refused':
-      return hear(bot, reader(message.region), message);
+      return routeEvent(bot, reader(message.region), message);
   }
 }
 
@@ -146,7 +146,7 @@ export function createWorker(options: WorkerOptions): Worker {
     const bot = incidents.size + digests.size > 0 ? await loadBot() : undefined;
     if (bot) {
       await pMap(digests, (id) => refreshDigest(bot, id), { concurrency: 1 });
-      await pMap(incidents, (id) => attend(bot, id), { concurrency: INCIDENTS_AT_ONCE });
+      await pMap(incidents, (id) => reconcileIncident(bot, id), { concurrency: INCIDENTS_AT_ONCE });
     }
     return response;
   }

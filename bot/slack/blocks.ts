@@ -6,7 +6,7 @@ import type {
   MrkdwnElement,
   SectionBlock,
 } from '@slack/web-api';
-import { type Button, buttonValue } from '../core/wake-up.ts';
+import { type Button, buttonValue } from '../incident/ports/wake-up.ts';
 
 export interface Message {
   /** For notifications and screen readers. */
@@ -14,10 +14,10 @@ export interface Message {
   blocks: KnownBlock[];
 }
 
-export const LONGEST_SECTION = 3000;
-const MOST_BLOCKS = 50;
+export const MAX_SECTION_LENGTH = 3000;
+const MAX_BLOCKS = 50;
 /** Slack refuses a message near 13,000 characters without saying what it counts, so this counts all the JSON. */
-const MOST_CHARACTERS = 12_000;
+const MAX_CHARACTERS = 12_000;
 
 /** `verbatim` stops Slack from making links and mentions out of bare words. */
 export const mrkdwn = (text: string): MrkdwnElement => ({ type: 'mrkdwn', text, verbatim: true });
@@ -58,7 +58,7 @@ export function sections(paragraphs: string[]): SectionBlock[] {
   const texts: string[] = [];
   for (const paragraph of paragraphs) {
     const joined = lines(texts.at(-1), paragraph);
-    if (texts.length > 0 && joined.length <= LONGEST_SECTION) texts[texts.length - 1] = joined;
+    if (texts.length > 0 && joined.length <= MAX_SECTION_LENGTH) texts[texts.length - 1] = joined;
     else texts.push(paragraph);
   }
   return texts.map((text) => section(text));
@@ -66,7 +66,7 @@ export function sections(paragraphs: string[]): SectionBlock[] {
 
 /** Whether the blocks take at most this share of a message. */
 export const fits = (blocks: KnownBlock[], share = 1): boolean =>
-  blocks.length <= MOST_BLOCKS * share && JSON.stringify(blocks).length <= MOST_CHARACTERS * share;
+  blocks.length <= MAX_BLOCKS * share && JSON.stringify(blocks).length <= MAX_CHARACTERS * share;
 
 /** The longest beginning of the list that passes the test. */
 export function mostThatFit<Item>(items: Item[], passes: (some: Item[]) => boolean): Item[] {

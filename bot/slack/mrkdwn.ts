@@ -34,20 +34,20 @@ export const code = (raw: string, most = Infinity): string => within(most, raw, 
 export const codeBlock = (raw: string, most = Infinity): string =>
   within(most, raw, (line) => `\`\`\`${escaped(line)}\`\`\``);
 
-const LONGEST_COMMAND = 900;
+const MAX_COMMAND_LENGTH = 900;
 
 /** Nothing unless it can be shown exactly: an altered command could act on something else. */
 export const command = (raw: string): string | undefined =>
-  oneLine(raw) === raw && escaped(raw).length <= LONGEST_COMMAND ? codeBlock(raw) : undefined;
+  oneLine(raw) === raw && escaped(raw).length <= MAX_COMMAND_LENGTH ? codeBlock(raw) : undefined;
 
 const CONSOLE_URL = /^https:\/\/([-a-z\d]+\.)*console\.(aws\.amazon\.com|amazonaws\.cn|amazonaws-us-gov\.com)\/[!-~]*$/;
 
-const LONGEST_URL = 500;
+const MAX_URL_LENGTH = 500;
 
 /** Only ever a link to the AWS console. */
 export function link(label: string, url = '', most = 200): string {
   const address = escaped(url.replace(/[<>|`]/g, encodeURIComponent));
-  return CONSOLE_URL.test(url) && address.length <= LONGEST_URL
+  return CONSOLE_URL.test(url) && address.length <= MAX_URL_LENGTH
     ? `<${address}|${text(label, most)}>`
     : text(label, most);
 }

@@ -1,7 +1,7 @@
-import type { MessageRef, Notifier } from '../core/incident-view.ts';
-import type { Person } from '../core/wake-up.ts';
+import type { MessageRef, Notifier } from '../incident/ports/notifier.ts';
+import type { Person } from '../incident/ports/wake-up.ts';
 import { isListed } from './approvers.ts';
-import { LONGEST_SECTION, type Message, note } from './blocks.ts';
+import { MAX_SECTION_LENGTH, type Message, note } from './blocks.ts';
 import { refusalIn, SLACK_TIMEOUT, slackClient } from './client.ts';
 import { answerMessage } from './messages/answer.ts';
 import { digestMessage } from './messages/digest.ts';
@@ -88,7 +88,7 @@ export function createNotifier({ token, apiUrl, ...options }: NotifierOptions): 
     async addToThread({ channel, ts }, entry) {
       await post(channel, threadMessage(entry), ts);
     },
-    tell: (person, words) => reply(person, note(text(words, LONGEST_SECTION))),
+    tell: (person, words) => reply(person, note(text(words, MAX_SECTION_LENGTH))),
     answer: (person, answer) => reply(person, answerMessage(answer), answer.type === 'switched'),
     isApprover: ({ userId }) => isListed(slack, approvers, userId),
   };

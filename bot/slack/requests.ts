@@ -1,6 +1,6 @@
 // What Slack sends to the request URL.
 import * as z from 'zod';
-import { type Button, buttonIn, type Person } from '../core/wake-up.ts';
+import { type Button, buttonIn, type Person } from '../incident/ports/wake-up.ts';
 
 export type SlackRequest =
   | { type: 'click'; button: Button; by: Person }

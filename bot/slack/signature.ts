@@ -2,7 +2,7 @@ import { createHmac, timingSafeEqual } from 'node:crypto';
 import { MINUTE, SECOND } from '../core/time.ts';
 
 /** In either direction: a timestamp from the future would keep a captured request usable for longer. */
-const MOST_SKEW = 5 * MINUTE;
+const MAX_SKEW = 5 * MINUTE;
 
 export interface SignedRequest {
   /** The bytes as they were sent. */
@@ -12,7 +12,7 @@ export interface SignedRequest {
 }
 
 export const isFresh = ({ timestamp = '' }: SignedRequest, now: number): boolean =>
-  /^\d{1,12}$/.test(timestamp) && Math.abs(now - Number(timestamp) * SECOND) <= MOST_SKEW;
+  /^\d{1,12}$/.test(timestamp) && Math.abs(now - Number(timestamp) * SECOND) <= MAX_SKEW;
 
 /** Whether Slack sent this request within the last five minutes. */
 export function isFromSlack(request: SignedRequest, signingSecret: string, now: number): boolean {

@@ -1,5 +1,5 @@
 import { parseTarget, TargetError } from '../core/target.ts';
-import type { Request } from '../core/wake-up.ts';
+import type { Request } from '../incident/ports/wake-up.ts';
 
 export type SlashCommand =
   | { type: 'help' }

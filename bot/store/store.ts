@@ -1,10 +1,10 @@
 import type { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { DynamoDBDocumentClient, paginateScan } from '@aws-sdk/lib-dynamodb';
-import type { JournalRecord, Store } from '../core/incident-store.ts';
-import type { Headline } from '../core/incident-view.ts';
+import type { JournalRecord, Store } from '../incident/ports/store.ts';
+import type { Headline } from '../incident/ports/notifier.ts';
 import { DAY } from '../core/time.ts';
 import { Items, unpack } from './items.ts';
-import { OPEN, shelf, STATE_LIFETIME } from './shelf.ts';
+import { OPEN, leasedStore, STATE_LIFETIME } from './leased-store.ts';
 import { PAUSE_KEY, TABLE } from './table.ts';
 
 const JOURNAL_LIFETIME = 400 * DAY;
@@ -26,8 +26,8 @@ export function createStore(client: DynamoDBClient, tableName: string, now: () =
   let watchingSince: number | undefined;
 
   return {
-    incidents: shelf(items, INCIDENT),
-    digests: shelf(items, DIGEST),
+    incidents: leasedStore(items, INCIDENT),
+    digests: leasedStore(items, DIGEST),
 
     async due(by) {
       const query = { IndexName: TABLE.openIndex.name, KeyConditionExpression: '#open = :open AND #dueAt <= :by' };

@@ -4,7 +4,7 @@ import { PolicyStatement, Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import { Architecture, Code, Function, LoggingFormat, Runtime, SystemLogLevel } from 'aws-cdk-lib/aws-lambda';
 import { LogGroup, type RetentionDays } from 'aws-cdk-lib/aws-logs';
 import { Construct } from 'constructs';
-import { MOST_SETTINGS_BYTES, SETTINGS_VARIABLE } from '../../bot/handlers/settings.ts';
+import { MAX_SETTINGS_BYTES, SETTINGS_VARIABLE } from '../../bot/handlers/settings.ts';
 import { allowException } from './exceptions.ts';
 import { ROLE_NAMES } from './names.ts';
 import { SettingsError } from './options.ts';
@@ -68,8 +68,8 @@ function checkSize({ name, settings, growsWith }: HandlerProps): void {
   const bytes = Buffer.byteLength(
     JSON.stringify(settings).replace(/\$\{Token\[TOKEN\.\d+\]\}/g, ' '.repeat(BYTES_PER_TOKEN)),
   );
-  if (bytes <= MOST_SETTINGS_BYTES) return;
+  if (bytes <= MAX_SETTINGS_BYTES) return;
   throw new SettingsError(
-    `The ${name}’s settings take about ${bytes} bytes, and Lambda has room for ${MOST_SETTINGS_BYTES}. Shorten ${growsWith}.`,
+    `The ${name}’s settings take about ${bytes} bytes, and Lambda has room for ${MAX_SETTINGS_BYTES}. Shorten ${growsWith}.`,
   );
 }

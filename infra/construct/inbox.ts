@@ -4,12 +4,12 @@ import { SqsQueue } from 'aws-cdk-lib/aws-events-targets';
 import { AccountPrincipal, PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import { Queue, QueueEncryption, type QueueProps } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
-import { queued } from '../../bot/core/wake-up.ts';
+import { queued } from '../../bot/incident/ports/wake-up.ts';
 import { EVENT_PATTERNS } from '../../bot/handlers/event-patterns.ts';
 import { WORKER_TIMEOUT_SECONDS } from '../../bot/handlers/worker-needs.ts';
 import { QUEUE_NAME, roleArn } from './names.ts';
 
-const MOST_DELIVERIES = 5;
+const MAX_DELIVERIES = 5;
 
 // SQS's own key is free, and unlike the KMS key that AWS manages, EventBridge and other accounts may use it.
 const PROTECTED: QueueProps = { encryption: QueueEncryption.SQS_MANAGED, enforceSSL: true };
@@ -38,7 +38,7 @@ export class Inbox extends Construct {
       queueName: QUEUE_NAME,
       // This is also how long a failed message waits for its next delivery.
       visibilityTimeout: Duration.seconds(WORKER_TIMEOUT_SECONDS + 30),
-      deadLetterQueue: { queue: deadLetterQueue, maxReceiveCount: MOST_DELIVERIES },
+      deadLetterQueue: { queue: deadLetterQueue, maxReceiveCount: MAX_DELIVERIES },
     });
 
     addRules(this, new SqsQueue(this.queue, { deadLetterQueue }));

@@ -4,7 +4,7 @@ import * as z from 'zod';
 import type { UnstuckProps } from './props.ts';
 
 /** The receiver's inline policy names each account's queue, and IAM allows it 10,240 characters. */
-const MOST_ACCOUNTS = 150;
+const MAX_ACCOUNTS = 150;
 const RETENTIONS = Object.values(RetentionDays).filter((days) => typeof days === 'number');
 
 // A character that nobody can see would make a pattern in `exclude` match nothing.
@@ -63,7 +63,7 @@ export const optionsSchema = z
     accountName: text.optional(),
     accounts: z
       .array(z.union([account, z.strictObject({ account, region })], 'must be an account id, or { account, region }'))
-      .max(MOST_ACCOUNTS)
+      .max(MAX_ACCOUNTS)
       .default([]),
     hubAccount: account.optional(),
     alarmEmail: shaped(/^[^\s@]+@[^\s@]+\.[^\s@]+$/, 'an email address').optional(),

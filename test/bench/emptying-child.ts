@@ -1,5 +1,5 @@
 import { Aws } from '../../bot/aws/aws.ts';
-import { empty } from '../../bot/blockers/contents/pile.ts';
+import { empty } from '../../bot/blockers/contents/item-source.ts';
 import { versionsIn } from '../../bot/blockers/contents/s3.ts';
 
 const credentials = { accessKeyId: 'benchmark', secretAccessKey: 'benchmark' };

@@ -11,12 +11,12 @@ beforeEach(() => {
   group = build.addGroup(network, { stack });
 });
 
-const tenant = (kind, id, type, eni, data) => (options) =>
-  build.addTenant(network, kind, id, { type, eni, groups: [group], data: data?.(), ...options });
+const owner = (kind, id, type, eni, data) => (options) =>
+  build.addInterfaceOwner(network, kind, id, { type, eni, groups: [group], data: data?.(), ...options });
 
 const inVpc = () => ({ subnets: network.subnets, securityGroups: [group] });
 const agent = (kind, type, idField, networkField) =>
-  tenant(kind, 'helper-x1', `AWS::BedrockAgentCore::${type}`, { type: 'agentic_ai' }, () => ({
+  owner(kind, 'helper-x1', `AWS::BedrockAgentCore::${type}`, { type: 'agentic_ai' }, () => ({
     [idField]: 'helper-x1',
     status: 'READY',
     networkConfiguration: { networkMode: 'VPC', [networkField]: inVpc() },
@@ -25,7 +25,7 @@ const agent = (kind, type, idField, networkField) =>
 /** Each builds an owner, in a stack or not, and returns the id that should be named. */
 const OWNERS = {
   database: (options) => build.addDatabase(network, { groups: [group], ...options }).name,
-  'database cluster': tenant(
+  'database cluster': owner(
     'database-cluster',
     'ledger',
     'AWS::RDS::DBCluster',
@@ -37,7 +37,7 @@ const OWNERS = {
       VpcSecurityGroups: [{ VpcSecurityGroupId: group }],
     }),
   ),
-  'database proxy': tenant(
+  'database proxy': owner(
     'database-proxy',
     'pool',
     'AWS::RDS::DBProxy',
@@ -45,7 +45,7 @@ const OWNERS = {
     () => ({ DBProxyName: 'pool' }),
   ),
   cache: (options) => build.addCache(network, { groups: [group], ...options }),
-  'search domain': tenant(
+  'search domain': owner(
     'domain',
     'catalogue',
     'AWS::OpenSearchService::Domain',
@@ -54,7 +54,7 @@ const OWNERS = {
       VPCOptions: { VPCId: network.vpc },
     }),
   ),
-  'resolver endpoint': tenant(
+  'resolver endpoint': owner(
     'resolver-endpoint',
     'rslvr-in-0a1b',
     'AWS::Route53Resolver::ResolverEndpoint',
@@ -71,18 +71,18 @@ const OWNERS = {
   'VPC origin'(options) {
     const { arn } = build.addBalancer(network, { ...options, internal: true });
     const data = () => ({ Id: 'vo_edge', Name: 'edge', OriginEndpointArn: arn });
-    return tenant('vpc-origin', 'vo_edge', 'AWS::CloudFront::VpcOrigin', { type: 'cloudfront_managed' }, data)(options);
+    return owner('vpc-origin', 'vo_edge', 'AWS::CloudFront::VpcOrigin', { type: 'cloudfront_managed' }, data)(options);
   },
   'AgentCore runtime': agent('agent-runtime', 'Runtime', 'agentRuntimeId', 'networkModeConfig'),
   'AgentCore browser': agent('agent-browser', 'BrowserCustom', 'browserId', 'vpcConfig'),
   'AgentCore code interpreter': agent('agent-interpreter', 'CodeInterpreterCustom', 'codeInterpreterId', 'vpcConfig'),
-  directory: tenant('directory', 'd-93671b', 'AWS::DirectoryService::SimpleAD', {
+  directory: owner('directory', 'd-93671b', 'AWS::DirectoryService::SimpleAD', {
     description: 'AWS created network interface for directory d-93671b',
   }),
   'resource gateway'(options) {
     const physicalId = account.arn('vpc-lattice', 'resourcegateway/rgw-07aa');
     const eni = { description: 'Resource Gateway Interface rgw-07aa' };
-    return tenant('gateway', 'rgw-07aa', 'AWS::VpcLattice::ResourceGateway', eni)({ physicalId, ...options });
+    return owner('gateway', 'rgw-07aa', 'AWS::VpcLattice::ResourceGateway', eni)({ physicalId, ...options });
   },
 };
 

@@ -153,11 +153,11 @@ describe('a forced delete', () => {
 
   test('nothing goes if somebody has moved into the network since', async () => {
     const { stack, network } = forced();
-    const tenant = build.addInstance(network, { age: 0 });
+    const instance = build.addInstance(network, { age: 0 });
 
-    expect((await cli.diagnose(stack)).tiers).toMatchObject({ [tenant]: 'manual', [network.gateway]: 'manual' });
+    expect((await cli.diagnose(stack)).tiers).toMatchObject({ [instance]: 'manual', [network.gateway]: 'manual' });
     await cli.fix(stack, '--yes');
-    expect([tenant, network.vpc, network.subnets[0]].every(cli.account.exists)).toBe(true);
+    expect([instance, network.vpc, network.subnets[0]].every(cli.account.exists)).toBe(true);
     expect(cli.account.find(network.gateway).data.Attachments).toHaveLength(1);
   });
 

@@ -1,5 +1,5 @@
 import { expect, it } from '@jest/globals';
-import { isWatched } from '../../bot/core/incident-scope.ts';
+import { isWatched } from '../../bot/incident/state/scope.ts';
 import { messageIn } from '../../bot/handlers/queue-messages.ts';
 
 const account = '111122223333';

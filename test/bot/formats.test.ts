@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { DynamoDBDocument } from '@aws-sdk/lib-dynamodb';
 import { expect, it } from '@jest/globals';
-import { buttonIn } from '../../bot/core/wake-up.ts';
+import { buttonIn } from '../../bot/incident/ports/wake-up.ts';
 import { messageIn } from '../../bot/handlers/queue-messages.ts';
 import { pack } from '../../bot/store/items.ts';
 import { findButton, textOf } from '../stand-in/index.ts';

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { expect, it } from '@jest/globals';
-import { newIncident } from '../../bot/core/incident.ts';
+import { newIncident } from '../../bot/incident/state/incident.ts';
 import { noteTry } from '../../bot/core/memory.ts';
 import { addGroup, addRule, findButton, MINUTE, textOf } from '../stand-in/index.ts';
 import { stackWithLeak, stackWithRule, useWorld } from './world.ts';

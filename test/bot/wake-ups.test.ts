@@ -1,5 +1,5 @@
 import { describe, expect, it } from '@jest/globals';
-import { buttonValue } from '../../bot/core/wake-up.ts';
+import { buttonValue } from '../../bot/incident/ports/wake-up.ts';
 import {
   addCluster,
   addControllerBalancer,

@@ -1,6 +1,6 @@
 // The real handlers, with the parts that AWS would provide around them: rules, a queue, a table and a secret.
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
-import { queued } from '../../bot/core/wake-up.ts';
+import { queued } from '../../bot/incident/ports/wake-up.ts';
 import { EVENT_PATTERNS } from '../../bot/handlers/event-patterns.ts';
 import { createReceiver } from '../../bot/handlers/receiver.ts';
 import { receiverSettings, workerSettings } from '../../bot/handlers/settings.ts';

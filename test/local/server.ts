@@ -6,7 +6,7 @@ import { Logger } from '@aws-lambda-powertools/logger';
 import { Aws } from '../../bot/aws/aws.ts';
 import { describeFailure } from '../../bot/aws/errors.ts';
 import { callerAccount } from '../../bot/engine/resolve.ts';
-import { MOST_REQUEST_BYTES } from '../../bot/handlers/receiver.ts';
+import { MAX_REQUEST_BYTES } from '../../bot/handlers/receiver.ts';
 import { startAws } from '../stand-in/aws.ts';
 import { stop } from '../stand-in/loopback.ts';
 import { createLocalBot } from './local-bot.ts';
@@ -34,9 +34,9 @@ async function bodyOf(request): Promise<Buffer | undefined> {
   const chunks = [];
   let size = 0;
   for await (const chunk of request) {
-    if ((size += chunk.length) <= MOST_REQUEST_BYTES) chunks.push(chunk);
+    if ((size += chunk.length) <= MAX_REQUEST_BYTES) chunks.push(chunk);
   }
-  return size > MOST_REQUEST_BYTES ? undefined : Buffer.concat(chunks);
+  return size > MAX_REQUEST_BYTES ? undefined : Buffer.concat(chunks);
 }
 
 const reply = (statusCode: number, body: string, type = 'text/plain') => ({
@@ -61,7 +61,7 @@ async function route(bot, request) {
   const body = await bodyOf(request);
   if (path !== '/events' && path !== '/slack') return reply(404, 'There are only POST /events and POST /slack.');
   if (request.method !== 'POST') return reply(405, `${path} takes only POST.`);
-  if (!body) return reply(413, `A request has at most ${MOST_REQUEST_BYTES / 1024} KB.`);
+  if (!body) return reply(413, `A request has at most ${MAX_REQUEST_BYTES / 1024} KB.`);
   if (path === '/events') return takeEvent(bot, body);
   return bot.receive({ headers: request.headers, body: body.toString('base64'), isBase64Encoded: true });
 }

@@ -9,7 +9,7 @@ import * as build from '../stand-in/index.ts';
 import { ABANDONED, addDecoys, ALIVE } from './pieces.ts';
 
 const BOT = { type: 'bot', mode: 'auto', optIns: [], ownStackIds: [] };
-const MOST_PASSES = 40;
+const MAX_PASSES = 40;
 
 const blueprints = fc.record({
   ownsVpc: fc.boolean(),
@@ -96,7 +96,7 @@ async function runBot(aws, stack, memory, approving) {
     },
   };
   try {
-    for (let pass = 0; pass < MOST_PASSES; pass++) {
+    for (let pass = 0; pass < MAX_PASSES; pass++) {
       const examination = await diagnose(
         reader,
         { type: 'stack', id: stack.id },
@@ -112,7 +112,7 @@ async function runBot(aws, stack, memory, approving) {
       if (result.outlook !== 'progressing') return { memory, outlook: result.outlook };
       aws.clock.advance(20 * build.MINUTE);
     }
-    assert.fail(`Still going after ${MOST_PASSES} passes.`);
+    assert.fail(`Still going after ${MAX_PASSES} passes.`);
   } finally {
     reader.close();
   }

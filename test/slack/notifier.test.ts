@@ -1,5 +1,5 @@
 import { afterAll, beforeEach, describe, expect, test } from '@jest/globals';
-import { buttonIn } from '../../bot/core/wake-up.ts';
+import { buttonIn } from '../../bot/incident/ports/wake-up.ts';
 import { createNotifier } from '../../bot/slack/notifier.ts';
 import { buttonsOf, startSlack, textOf } from '../stand-in/slack/index.ts';
 import { ACCOUNT, blocker, headline, viewOf } from './views.ts';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { afterAll, beforeEach, describe, expect, test } from '@jest/globals';
 import { MINUTE, SECOND } from '../../bot/core/time.ts';
-import { createReceiver, MOST_REQUEST_BYTES } from '../../bot/handlers/receiver.ts';
+import { createReceiver, MAX_REQUEST_BYTES } from '../../bot/handlers/receiver.ts';
 import { receiverSettings } from '../../bot/handlers/settings.ts';
 import { startAws } from '../stand-in/aws.ts';
 import { getQueue } from '../stand-in/services/sqs.ts';
@@ -109,7 +109,7 @@ test.each([
   [401, 'a body that was changed', () => ({ ...click(), body: click({ user: 'U0GUEST' }).body })],
   [401, 'a short signature', altered(({ headers }) => ({ headers: { ...headers, 'x-slack-signature': 'v0=é' } }))],
   [401, 'no headers or body', () => ({})],
-  [413, 'too large a body', () => slack.sign('x'.repeat(MOST_REQUEST_BYTES + 1))],
+  [413, 'too large a body', () => slack.sign('x'.repeat(MAX_REQUEST_BYTES + 1))],
   [400, 'a payload that is not JSON', () => slack.sign('payload=%7B')],
   [400, 'a click by nobody', () => slack.sign(`payload=${encodeURIComponent('{"type":"block_actions"}')}`)],
   [200, 'a link button', () => press({ url: 'https://console.aws.amazon.com/' })],

@@ -3,7 +3,7 @@ import { afterAll, beforeEach, expect, test } from '@jest/globals';
 import { Aws } from '../../bot/aws/aws.ts';
 import { secretPrompts } from '../../bot/cli/setup-prompts.ts';
 import { setUp } from '../../bot/cli/setup.ts';
-import { buttonIn } from '../../bot/core/wake-up.ts';
+import { buttonIn } from '../../bot/incident/ports/wake-up.ts';
 import { findButton, startAws, startSlack } from '../stand-in/index.ts';
 import { addDeployment, recordingTerminal, REQUEST_URL } from './deployed.ts';
 

@@ -12,7 +12,7 @@ export * from './build/network.ts';
 export * from './build/plumbing.ts';
 export * from './build/roles.ts';
 export * from './build/stacks.ts';
-export * from './build/tenants.ts';
+export * from './build/interface-owners.ts';
 export { DAY, HOUR, MINUTE, SECOND } from './clock.ts';
 export { ACCOUNT_ID, REGION } from './cloud.ts';
 export type { Stack } from './cloudformation/stack.ts';

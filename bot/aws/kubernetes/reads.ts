@@ -29,7 +29,7 @@ const GATEWAYS = { group: 'gateway.networking.k8s.io', version: 'v1', plural: 'g
 
 const PAGE_SIZE = 500;
 /** 50,000 objects of a kind. */
-const MOST_PAGES = 100;
+const MAX_PAGES = 100;
 
 type Apis = Parameters<Parameters<Connection>[1]>[0];
 type PageRequest = (apis: Apis, page: { limit: number; _continue?: string }) => Promise<unknown>;
@@ -124,15 +124,13 @@ export class ClusterReads {
   private async pages<Item>(plural: string, item: z.ZodType<Item>, request: PageRequest): Promise<Item[]> {
     const items: Item[] = [];
     let _continue: string | undefined;
-    for (let count = 0; count < MOST_PAGES; count++) {
+    for (let count = 0; count < MAX_PAGES; count++) {
       const answer = await this.call(`list ${plural}`, (apis) => request(apis, { limit: PAGE_SIZE, _continue }));
       const page = parsed(objects.pageOf(item), answer, plural);
       items.push(...page.items);
       _continue = page.metadata.continue || page.metadata._continue;
       if (!_continue) return items;
     }
-    throw new KubernetesError(
-      `It has more than ${MOST_PAGES * PAGE_SIZE} ${plural}, which is more than Unstuck reads.`,
-    );
+    throw new KubernetesError(`It has more than ${MAX_PAGES * PAGE_SIZE} ${plural}, which is more than Unstuck reads.`);
   }
 }

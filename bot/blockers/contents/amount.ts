@@ -1,6 +1,6 @@
 import type { Aws } from '../../aws/aws.ts';
 import { count, listOf } from '../../core/words.ts';
-import type { Item, Pile } from './pile.ts';
+import type { Item, ItemSource } from './item-source.ts';
 
 export interface Amount {
   byNoun: Map<string, number>;
@@ -11,7 +11,7 @@ export interface Amount {
 }
 
 /** Five calls to S3, in every diagnosis. */
-const MOST_COUNTED = 5000;
+const MAX_COUNTED = 5000;
 const UNITS = ['bytes', 'kB', 'MB', 'GB', 'TB', 'PB'];
 const ITEM_STEPS = [10, 100, 1000];
 const BYTE_STEPS = [1e7, 1e9, 1e10, 1e11, 1e12];
@@ -22,12 +22,12 @@ export function amountOf(items: Item[], partial = false): Amount {
   return { byNoun, items: items.length, bytes: items.reduce((sum, { bytes = 0 }) => sum + bytes, 0), partial };
 }
 
-export async function measure(aws: Aws, piles: Pile[]): Promise<Amount> {
+export async function measure(aws: Aws, sources: ItemSource[]): Promise<Amount> {
   const counted: Item[] = [];
-  for (const pile of piles) {
-    for await (const items of pile.pages(aws)) {
+  for (const source of sources) {
+    for await (const items of source.pages(aws)) {
       counted.push(...items);
-      if (counted.length >= MOST_COUNTED) return amountOf(counted, true);
+      if (counted.length >= MAX_COUNTED) return amountOf(counted, true);
     }
   }
   return amountOf(counted);

@@ -5,7 +5,7 @@ import { awsCommand, failedWith, type Finding, type Kind, ofType } from '../kind
 import { hasFailed } from '../skip.ts';
 import { measure } from './amount.ts';
 import { emptying } from './emptying.ts';
-import { empty, itemsOf, type Pile } from './pile.ts';
+import { empty, itemsOf, type ItemSource } from './item-source.ts';
 
 const KIND = 'vault-contents';
 const TYPES = ['AWS::Backup::BackupVault', 'AWS::Backup::LogicallyAirGappedBackupVault'];
@@ -17,7 +17,10 @@ const paging = (aws: Aws) => ({ client: aws.client(backup.BackupClient) });
 /** Asked for one vault that does not exist, AWS Backup says that access is denied. */
 const vaults = once((aws) => collect(backup.paginateListBackupVaults(paging(aws), {}), (page) => page.BackupVaultList));
 
-const pointsIn = (BackupVaultName: string, wanted: (point: backup.RecoveryPointByBackupVault) => boolean): Pile => ({
+const pointsIn = (
+  BackupVaultName: string,
+  wanted: (point: backup.RecoveryPointByBackupVault) => boolean,
+): ItemSource => ({
   batchSize: 1,
   pages: (aws) =>
     itemsOf(backup.paginateListRecoveryPointsByBackupVault(paging(aws), { BackupVaultName }), (page) =>
@@ -81,26 +84,26 @@ export const vaultContents: Kind = {
   explains: failedWith(/contains (\d+ )?recovery points/i, ...TYPES),
   holders: {
     of: ofType(...TYPES),
-    async find(resource, scene) {
-      const { aws } = scene;
+    async find(resource, context) {
+      const { aws } = context;
       const name = resource.id;
       const vault = (await vaults(aws)).find(({ BackupVaultName }) => BackupVaultName === name);
       // The vault's own count can lag, so it is not believed against a failed delete.
       if (!vault || (vault.NumberOfRecoveryPoints === 0 && !hasFailed(resource))) return [];
 
       // A composite recovery point can only go after its parts.
-      const piles = [false, true].map((parents) =>
+      const sources = [false, true].map((parents) =>
         pointsIn(name, ({ IsParent = false, Status }) => IsParent === parents && Status !== 'DELETING'),
       );
-      const amount = await measure(aws, piles);
+      const amount = await measure(aws, sources);
       if (amount.items === 0 && (await measure(aws, [pointsIn(name, () => true)])).items > 0) return [draining(name)];
 
-      const arn = scene.place.arn('backup', `backup-vault:${name}`);
+      const arn = context.place.arn('backup', `backup-vault:${name}`);
       const vaultName = ['--backup-vault-name', name];
       const arns = ['--query', 'RecoveryPoints[].RecoveryPointArn', '--output', 'text'];
-      const list = awsCommand(scene, 'backup', 'list-recovery-points-by-backup-vault', ...vaultName, ...arns);
-      const remove = awsCommand(scene, 'backup', 'delete-recovery-point', ...vaultName);
-      return emptying(scene, resource, {
+      const list = awsCommand(context, 'backup', 'list-recovery-points-by-backup-vault', ...vaultName, ...arns);
+      const remove = awsCommand(context, 'backup', 'delete-recovery-point', ...vaultName);
+      return emptying(context, resource, {
         kind: KIND,
         noun: 'backup vault',
         name,
@@ -119,7 +122,7 @@ export const vaultContents: Kind = {
           { actions: [DELETE], resources: ['*'] },
         ],
         notes: ['Deleting a continuous recovery point also ends that resource’s continuous backup.'],
-        run: async (fixer, context) => (await empty(fixer, piles, context)) ?? refuseExpired(fixer, name),
+        run: async (fixer, runContext) => (await empty(fixer, sources, runContext)) ?? refuseExpired(fixer, name),
         command: `${list} | xargs -n 1 ${remove} --recovery-point-arn`,
       });
     },

@@ -5,7 +5,7 @@ import { tagsOf } from '../../aws/tags.ts';
 import { awsCommand, failedWith, type Kind, ofType } from '../kind.ts';
 import { measure } from './amount.ts';
 import { cdkEmpties, type Container, emptying } from './emptying.ts';
-import { empty } from './pile.ts';
+import { empty } from './item-source.ts';
 import { type OwnedBucket, uploadsIn, versionsIn } from './s3.ts';
 
 const TYPE = 'AWS::S3::Bucket';
@@ -53,19 +53,19 @@ export const bucketContents: Kind = {
   explains: failedWith(/not empty|BucketNotEmpty/i, TYPE),
   holders: {
     of: ofType(TYPE),
-    async find(resource, scene) {
-      const emptiedByStack = await cdkEmpties(scene, resource, 'Custom::S3AutoDeleteObjects', 'BucketName');
+    async find(resource, context) {
+      const emptiedByStack = await cdkEmpties(context, resource, 'Custom::S3AutoDeleteObjects', 'BucketName');
       const name = resource.id;
-      const bucket = { Bucket: name, ExpectedBucketOwner: scene.place.account };
-      const piles = [versionsIn(bucket), uploadsIn(bucket)];
-      const amount = await unless('NoSuchBucket', measure(scene.aws, piles));
+      const bucket = { Bucket: name, ExpectedBucketOwner: context.place.account };
+      const sources = [versionsIn(bucket), uploadsIn(bucket)];
+      const amount = await unless('NoSuchBucket', measure(context.aws, sources));
       if (!amount) return [];
 
-      const arn = `arn:${scene.place.partition}:s3:::${name}`;
-      const owned = ['--bucket', name, '--expected-bucket-owner', scene.place.account];
+      const arn = `arn:${context.place.partition}:s3:::${name}`;
+      const owned = ['--bucket', name, '--expected-bucket-owner', context.place.account];
       const query = '{Objects: [Versions, DeleteMarkers][].{Key: Key, VersionId: VersionId}}';
       const list = awsCommand(
-        scene,
+        context,
         's3api',
         'list-object-versions',
         ...owned,
@@ -75,19 +75,19 @@ export const bucketContents: Kind = {
         '--query',
         query,
       );
-      const remove = awsCommand(scene, 's3api', 'delete-objects', ...owned, '--delete', 'file:///dev/stdin');
-      return emptying(scene, resource, {
+      const remove = awsCommand(context, 's3api', 'delete-objects', ...owned, '--delete', 'file:///dev/stdin');
+      return emptying(context, resource, {
         kind: bucketContents.name,
         noun: 'bucket',
         name,
         amount,
         emptiedByStack,
-        guards: () => guardsOf(scene.aws, bucket),
+        guards: () => guardsOf(context.aws, bucket),
         permissions: [
           { actions: LISTING, resources: [arn] },
           { actions: DELETING, resources: [`${arn}/*`] },
         ],
-        run: (aws, context) => unless('NoSuchBucket', empty(aws, piles, context)),
+        run: (aws, runContext) => unless('NoSuchBucket', empty(aws, sources, runContext)),
         command: `${list} | ${remove}${amount.items > 1000 ? ' # 1,000 at a time' : ''}`,
       });
     },

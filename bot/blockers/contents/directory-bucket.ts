@@ -4,7 +4,7 @@ import { unless } from '../../aws/errors.ts';
 import { awsCommand, failedWith, type Kind, ofType } from '../kind.ts';
 import { measure } from './amount.ts';
 import { emptying, tagsByArn } from './emptying.ts';
-import { empty } from './pile.ts';
+import { empty } from './item-source.ts';
 import { objectsIn, uploadsIn } from './s3.ts';
 
 const TYPE = 'AWS::S3Express::DirectoryBucket';
@@ -30,22 +30,25 @@ export const directoryBucketContents: Kind = {
   explains: failedWith(/not empty|BucketNotEmpty/i, TYPE),
   holders: {
     of: ofType(TYPE),
-    async find(resource, scene) {
+    async find(resource, context) {
       const name = resource.id;
-      const bucket = { Bucket: name, ExpectedBucketOwner: scene.place.account };
-      const piles = [objectsIn(bucket), uploadsIn(bucket)];
-      const amount = await unless('NoSuchBucket', measure(scene.aws, piles));
+      const bucket = { Bucket: name, ExpectedBucketOwner: context.place.account };
+      const sources = [objectsIn(bucket), uploadsIn(bucket)];
+      const amount = await unless('NoSuchBucket', measure(context.aws, sources));
       if (!amount) return [];
-      const arn = scene.place.arn('s3express', `bucket/${name}`);
-      return emptying(scene, resource, {
+      const arn = context.place.arn('s3express', `bucket/${name}`);
+      return emptying(context, resource, {
         kind: directoryBucketContents.name,
         noun: 'directory bucket',
         name,
         amount,
-        guards: async () => ({ tags: await tagsByArn(scene.aws, arn), createdAt: () => creationOf(scene.aws, name) }),
+        guards: async () => ({
+          tags: await tagsByArn(context.aws, arn),
+          createdAt: () => creationOf(context.aws, name),
+        }),
         permissions: [{ actions: [SESSION], resources: [arn] }],
-        run: (aws, context) => unless('NoSuchBucket', empty(aws, piles, context)),
-        command: awsCommand(scene, 's3', 'rm', `s3://${name}`, '--recursive'),
+        run: (aws, runContext) => unless('NoSuchBucket', empty(aws, sources, runContext)),
+        command: awsCommand(context, 's3', 'rm', `s3://${name}`, '--recursive'),
       });
     },
   },

@@ -8,7 +8,7 @@ import { keepTagIn, type Tags } from '../../core/tags.ts';
 import { names, pendingClaims } from '../claims.ts';
 import type { Finding, Run } from '../kind.ts';
 import { awaitsRetry, type Marks, namesake, namesakeInTheWay } from '../namesake.ts';
-import type { Scene } from '../scene.ts';
+import type { DiagnosisContext } from '../context.ts';
 import { hasFailed } from '../skip.ts';
 import { type Amount, inWords, risksOf } from './amount.ts';
 
@@ -39,22 +39,30 @@ export async function tagsByArn(aws: Aws, arn: string): Promise<Tags> {
   return tagsOf(ResourceTagMappingList?.[0]?.Tags);
 }
 
-async function safeguards(scene: Scene, resource: Resource, container: Container): Promise<Partial<Finding>> {
+async function safeguards(
+  context: DiagnosisContext,
+  resource: Resource,
+  container: Container,
+): Promise<Partial<Finding>> {
   try {
     const { lock, ...marks } = await container.guards();
-    return { protection: lock ?? keepTagIn(marks.tags) ?? (await namesake(scene, resource, marks)) };
+    return { protection: lock ?? keepTagIn(marks.tags) ?? (await namesake(context, resource, marks)) };
   } catch (error) {
     return { unknown: describeFailure(error) };
   }
 }
 
 /** The offer to empty a container, unless it is empty. */
-export async function emptying(scene: Scene, resource: Resource, container: Container): Promise<Finding[]> {
+export async function emptying(
+  context: DiagnosisContext,
+  resource: Resource,
+  container: Container,
+): Promise<Finding[]> {
   const { kind, noun, name, amount, notes = [], permissions, run, command, link } = container;
   if (amount.items === 0 || container.emptiedByStack) {
-    return awaitsRetry(scene, resource) ? namesakeInTheWay(scene, resource, kind, await container.guards()) : [];
+    return awaitsRetry(context, resource) ? namesakeInTheWay(context, resource, kind, await container.guards()) : [];
   }
-  const { protection, unknown } = await safeguards(scene, resource, container);
+  const { protection, unknown } = await safeguards(context, resource, container);
   const destroys = inWords(amount);
   return [
     {
@@ -75,17 +83,26 @@ export async function emptying(scene: Scene, resource: Resource, container: Cont
 }
 
 /** Whether the stack has yet to try the container, so that its own ways of emptying it can still work. */
-const isUntried = (scene: Scene, resource: Resource): boolean =>
-  scene.memberFor(resource)?.fate === 'pending' && !hasFailed(resource);
+const isUntried = (context: DiagnosisContext, resource: Resource): boolean =>
+  context.memberFor(resource)?.disposition === 'pending' && !hasFailed(resource);
 
 /** Whether the container has a property such as EmptyOnDelete switched on. */
-export const emptiesItself = async (scene: Scene, resource: Resource, property: string): Promise<boolean> =>
-  isUntried(scene, resource) && String((await scene.properties(resource))[property]) === 'true';
+export const emptiesItself = async (
+  context: DiagnosisContext,
+  resource: Resource,
+  property: string,
+): Promise<boolean> =>
+  isUntried(context, resource) && String((await context.properties(resource))[property]) === 'true';
 
 /** Whether one of the CDK's custom resources is going to empty it. `property` is where that names the container. */
-export async function cdkEmpties(scene: Scene, resource: Resource, type: string, property: string): Promise<boolean> {
-  if (!isUntried(scene, resource)) return false;
-  for (const claim of pendingClaims(scene, [type])) {
+export async function cdkEmpties(
+  context: DiagnosisContext,
+  resource: Resource,
+  type: string,
+  property: string,
+): Promise<boolean> {
+  if (!isUntried(context, resource)) return false;
+  for (const claim of pendingClaims(context, [type])) {
     const { [property]: target } = await claim.properties();
     if (!hasFailed(claim.member.resource) && names(claim, target, resource.id, false)) return true;
   }

@@ -8,8 +8,8 @@ import { type Claim, entriesOf, names } from '../claims.ts';
 import { awsCommand, failedWith, type Finding, type Kind, ofType, type Run } from '../kind.ts';
 import { amountOf } from './amount.ts';
 import { emptying } from './emptying.ts';
-import { sortOut } from './loose.ts';
-import type { Item } from './pile.ts';
+import { splitByOwner } from './item-owners.ts';
+import type { Item } from './item-source.ts';
 
 const KIND = 'zone-contents';
 const TYPE = 'AWS::Route53::HostedZone';
@@ -18,7 +18,7 @@ const CHANGES = ['route53:ListResourceRecordSets', 'route53:ChangeResourceRecord
 const GONE = 'NoSuchHostedZone';
 /** A change may hold 32,000 characters and 1,000 values. As JSON, a value takes at least 13 characters. */
 const BATCH_CHARACTERS = 12_000;
-const LONGEST_COMMAND = 1500;
+const MAX_COMMAND_LENGTH = 1500;
 
 interface Zone {
   id: string;
@@ -55,7 +55,7 @@ async function recordsIn(aws: Aws, zone: Zone): Promise<DnsRecord[]> {
     }));
 }
 
-/** Whatever a template leaves open counts as a match, so that a stack's record is never taken for a loose one. */
+/** Whatever a template leaves open counts as a match, so that a stack's record is never taken for an unowned one. */
 async function declares(claim: Claim, zone: Zone, { name, set }: DnsRecord): Promise<boolean> {
   const single = claim.member.resource.type === RECORD;
   if (single && plain(claim.member.physicalId).toLowerCase() !== name.toLowerCase()) return false;
@@ -91,9 +91,9 @@ function* batchesOf(records: DnsRecord[]): Iterable<route53.ChangeBatch & { Chan
 
 /** Deletes the records that still read as they did. Route 53 takes one change to a zone at a time. */
 const deleting =
-  (zone: Zone, loose: DnsRecord[]): Run =>
+  (zone: Zone, unowned: DnsRecord[]): Run =>
   async (aws, { outOfTime, progress }) => {
-    const diagnosed = new Set(loose.map(({ set }) => JSON.stringify(set)));
+    const diagnosed = new Set(unowned.map(({ set }) => JSON.stringify(set)));
     const records = (await unless(GONE, recordsIn(aws, zone))) ?? [];
     let deleted = 0;
     for (const ChangeBatch of batchesOf(records.filter(({ set }) => diagnosed.has(JSON.stringify(set))))) {
@@ -127,36 +127,36 @@ export const zoneContents: Kind = {
   explains: failedWith(/non-required resource record sets|records that are not SOA or NS|HostedZoneNotEmpty/i, TYPE),
   holders: {
     of: ofType(TYPE),
-    async find(resource, scene) {
+    async find(resource, context) {
       const id = resource.id.replace('/hostedzone/', '');
-      const client = scene.aws.client(route53.Route53Client);
+      const client = context.aws.client(route53.Route53Client);
       const described = await unless(GONE, client.send(new route53.GetHostedZoneCommand({ Id: id })));
       if (!described) return [];
       const zone = { id, name: plain(described.HostedZone?.Name) };
-      const records = await recordsIn(scene.aws, zone);
-      const { loose, owned } = await sortOut(
-        scene,
+      const records = await recordsIn(context.aws, zone);
+      const { unowned, owned } = await splitByOwner(
+        context,
         records.filter(({ set }) => !set.TrafficPolicyInstanceId),
         { kind: KIND, types: [RECORD, `${RECORD}Group`], made: (claim, record) => declares(claim, zone, record) },
       );
 
-      const change = JSON.stringify([...batchesOf(loose)][0] ?? {});
+      const change = JSON.stringify([...batchesOf(unowned)][0] ?? {});
       const tagging = new route53.ListTagsForResourceCommand({ ResourceType: 'hostedzone', ResourceId: id });
-      const offer = await emptying(scene, resource, {
+      const offer = await emptying(context, resource, {
         kind: KIND,
         noun: 'hosted zone',
         name: zone.name,
         id: `${zone.name} (${id})`,
-        amount: amountOf(loose),
-        notes: [`They are ${listOf(loose.map(({ name, set }) => `${name} (${set.Type})`))}.`],
+        amount: amountOf(unowned),
+        notes: [`They are ${listOf(unowned.map(({ name, set }) => `${name} (${set.Type})`))}.`],
         guards: async () => ({ tags: tagsOf((await client.send(tagging)).ResourceTagSet?.Tags) }),
-        permissions: [{ actions: CHANGES, resources: [`arn:${scene.place.partition}:route53:::hostedzone/${id}`] }],
-        run: deleting(zone, loose),
+        permissions: [{ actions: CHANGES, resources: [`arn:${context.place.partition}:route53:::hostedzone/${id}`] }],
+        run: deleting(zone, unowned),
         command:
-          change.length > LONGEST_COMMAND
+          change.length > MAX_COMMAND_LENGTH
             ? undefined
             : awsCommand(
-                scene,
+                context,
                 'route53',
                 'change-resource-record-sets',
                 '--hosted-zone-id',
@@ -164,7 +164,7 @@ export const zoneContents: Kind = {
                 '--change-batch',
                 change,
               ),
-        link: scene.place.link('route53/v2', `ListRecordSets/${id}`).replace('/home?', '/hostedzones?'),
+        link: context.place.link('route53/v2', `ListRecordSets/${id}`).replace('/home?', '/hostedzones?'),
       });
       return [...records.filter(({ set }) => set.TrafficPolicyInstanceId).map(madeByTrafficPolicy), ...owned, ...offer];
     },

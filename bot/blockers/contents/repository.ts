@@ -4,7 +4,7 @@ import { tagsOf } from '../../aws/tags.ts';
 import { awsCommand, failedWith, type Kind, ofType } from '../kind.ts';
 import { measure } from './amount.ts';
 import { cdkEmpties, emptiesItself, emptying } from './emptying.ts';
-import { empty, itemsOf, type Pile, refuseLeftovers } from './pile.ts';
+import { empty, itemsOf, type ItemSource, refuseLeftovers } from './item-source.ts';
 
 const TYPE = 'AWS::ECR::Repository';
 const CHANGES = ['ecr:DescribeImages', 'ecr:BatchDeleteImage'];
@@ -13,7 +13,7 @@ const GONE = 'RepositoryNotFoundException';
 const isIndex = ({ imageManifestMediaType = '' }: ecr.ImageDetail): boolean =>
   /manifest\.list|image\.index/.test(imageManifestMediaType);
 
-const imagesIn = (repository: { registryId: string; repositoryName: string }, indexes: boolean): Pile => ({
+const imagesIn = (repository: { registryId: string; repositoryName: string }, indexes: boolean): ItemSource => ({
   batchSize: 100,
   pages(aws) {
     const paging = { client: aws.client(ecr.ECRClient), pageSize: 1000 };
@@ -51,21 +51,21 @@ export const repositoryContents: Kind = {
   explains: failedWith(/still contains images|RepositoryNotEmpty/i, TYPE),
   holders: {
     of: ofType(TYPE),
-    async find(resource, scene) {
+    async find(resource, context) {
       const emptiedByStack =
-        (await emptiesItself(scene, resource, 'EmptyOnDelete')) ||
-        (await cdkEmpties(scene, resource, 'Custom::ECRAutoDeleteImages', 'RepositoryName'));
+        (await emptiesItself(context, resource, 'EmptyOnDelete')) ||
+        (await cdkEmpties(context, resource, 'Custom::ECRAutoDeleteImages', 'RepositoryName'));
       const name = resource.id;
-      const registryId = scene.place.account;
+      const registryId = context.place.account;
       // ECR keeps an image for as long as a multi-platform index refers to it.
-      const piles = [true, false].map((indexes) => imagesIn({ registryId, repositoryName: name }, indexes));
-      const amount = await unless(GONE, measure(scene.aws, piles));
+      const sources = [true, false].map((indexes) => imagesIn({ registryId, repositoryName: name }, indexes));
+      const amount = await unless(GONE, measure(context.aws, sources));
       if (!amount) return [];
 
-      const client = scene.aws.client(ecr.ECRClient);
-      const arn = scene.place.arn('ecr', `repository/${name}`);
+      const client = context.aws.client(ecr.ECRClient);
+      const arn = context.place.arn('ecr', `repository/${name}`);
       const describe = new ecr.DescribeRepositoriesCommand({ registryId, repositoryNames: [name] });
-      return emptying(scene, resource, {
+      return emptying(context, resource, {
         kind: repositoryContents.name,
         noun: 'repository',
         name,
@@ -76,9 +76,9 @@ export const repositoryContents: Kind = {
           createdAt: async () => (await client.send(describe)).repositories?.[0]?.createdAt,
         }),
         permissions: [{ actions: CHANGES, resources: [arn] }],
-        run: (aws, context) => unless(GONE, empty(aws, piles, context)),
+        run: (aws, runContext) => unless(GONE, empty(aws, sources, runContext)),
         command: awsCommand(
-          scene,
+          context,
           'ecr',
           'delete-repository',
           '--registry-id',

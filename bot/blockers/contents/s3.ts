@@ -2,7 +2,7 @@
 import * as s3 from '@aws-sdk/client-s3';
 import type { Aws } from '../../aws/aws.ts';
 import { unless } from '../../aws/errors.ts';
-import { type Item, itemsOf, type Pile, refuseLeftovers } from './pile.ts';
+import { type Item, itemsOf, type ItemSource, refuseLeftovers } from './item-source.ts';
 
 export interface OwnedBucket {
   Bucket: string;
@@ -27,7 +27,7 @@ async function deleteObjects(aws: Aws, bucket: OwnedBucket, items: Item[]): Prom
 }
 
 /** Objects in a bucket without versioning are listed too, with the version `null`. */
-export const versionsIn = (bucket: OwnedBucket): Pile => ({
+export const versionsIn = (bucket: OwnedBucket): ItemSource => ({
   batchSize: 1000,
   async *pages(aws) {
     let page: s3.ListObjectVersionsOutput = {};
@@ -53,7 +53,7 @@ export const versionsIn = (bucket: OwnedBucket): Pile => ({
 });
 
 /** For directory buckets, which have no versions. */
-export const objectsIn = (bucket: OwnedBucket): Pile => ({
+export const objectsIn = (bucket: OwnedBucket): ItemSource => ({
   batchSize: 1000,
   pages: (aws) =>
     itemsOf(s3.paginateListObjectsV2({ client: aws.client(s3.S3Client) }, { ...bucket }), ({ Contents = [] }) =>
@@ -62,7 +62,7 @@ export const objectsIn = (bucket: OwnedBucket): Pile => ({
   remove: (aws, items) => deleteObjects(aws, bucket, items),
 });
 
-export const uploadsIn = (bucket: OwnedBucket): Pile => ({
+export const uploadsIn = (bucket: OwnedBucket): ItemSource => ({
   batchSize: 1,
   async *pages(aws) {
     let page: s3.ListMultipartUploadsOutput = {};

@@ -5,8 +5,8 @@ import { keepTagIn } from '../../core/tags.ts';
 import { awsCommand, failedWith, type Kind, ofType } from '../kind.ts';
 import { amountOf } from './amount.ts';
 import { emptying, tagsByArn } from './emptying.ts';
-import { everyItem, madeById, only, sortOut } from './loose.ts';
-import { empty, itemsOf, type Pile } from './pile.ts';
+import { everyItem, madeById, only, splitByOwner } from './item-owners.ts';
+import { empty, itemsOf, type ItemSource } from './item-source.ts';
 
 const KIND = 'table-bucket-contents';
 const BUCKET = 'AWS::S3Tables::TableBucket';
@@ -18,7 +18,7 @@ const GONE = 'NotFoundException';
 const clientOf = (aws: Aws) => aws.client(tables.S3TablesClient);
 
 /** A table is named `namespace.table`. Neither part can hold a dot. */
-const tablesIn = (tableBucketARN: string, within?: string): Pile => ({
+const tablesIn = (tableBucketARN: string, within?: string): ItemSource => ({
   batchSize: 1,
   pages: (aws) =>
     itemsOf(tables.paginateListTables({ client: clientOf(aws) }, { tableBucketARN, namespace: within }), (page) =>
@@ -34,7 +34,7 @@ const tablesIn = (tableBucketARN: string, within?: string): Pile => ({
   },
 });
 
-const namespacesIn = (tableBucketARN: string): Pile => ({
+const namespacesIn = (tableBucketARN: string): ItemSource => ({
   batchSize: 1,
   pages: (aws) =>
     itemsOf(tables.paginateListNamespaces({ client: clientOf(aws) }, { tableBucketARN }), ({ namespaces = [] }) =>
@@ -57,8 +57,8 @@ export const tableBucketContents: Kind = {
   explains: failedWith(/not empty/i, BUCKET, NAMESPACE),
   holders: {
     of: ofType(BUCKET, NAMESPACE),
-    async find(resource, scene) {
-      const { aws } = scene;
+    async find(resource, context) {
+      const { aws } = context;
       // A namespace's id is `bucket ARN|name`.
       const [tableBucketARN = '', namespace] = resource.id.split('|');
       const described = await unless(
@@ -73,31 +73,31 @@ export const tableBucketContents: Kind = {
       );
       if (!described) return [];
 
-      const piles = [tablesIn(tableBucketARN, namespace), ...(namespace ? [] : [namespacesIn(tableBucketARN)])];
-      const items = (await Promise.all(piles.map((pile) => everyItem(aws, pile)))).flat();
+      const sources = [tablesIn(tableBucketARN, namespace), ...(namespace ? [] : [namespacesIn(tableBucketARN)])];
+      const items = (await Promise.all(sources.map((source) => everyItem(aws, source)))).flat();
       // The tables of the stack's own namespace are that namespace's contents, and are offered once.
       const elsewhere = ({ name }: { name: string }): boolean =>
-        !namespace && scene.isDoomed(`${tableBucketARN}|${name.split('.')[0]}`) && name.includes('.');
+        !namespace && context.isDoomed(`${tableBucketARN}|${name.split('.')[0]}`) && name.includes('.');
       const makers = { kind: KIND, types: ['AWS::S3Tables::Table', NAMESPACE], made: madeById };
-      const sorted = await sortOut(
-        scene,
+      const sorted = await splitByOwner(
+        context,
         items.filter((item) => !elsewhere(item)),
         makers,
       );
 
       // A namespace can only go once the stack has deleted its own tables from it.
-      const removable = new Set(sorted.loose);
+      const removable = new Set(sorted.unowned);
       const occupied = new Set(items.filter((item) => !removable.has(item)).map(({ name }) => name.split('.')[0]));
-      const loose = sorted.loose.filter(({ name }) => !occupied.has(name));
+      const unowned = sorted.unowned.filter(({ name }) => !occupied.has(name));
 
-      const [within = '', table] = loose[0]?.name.split('.') ?? [];
+      const [within = '', table] = unowned[0]?.name.split('.') ?? [];
       const target = ['--table-bucket-arn', tableBucketARN, '--namespace', within];
       const words = table ? ['delete-table', ...target, '--name', table] : ['delete-namespace', ...target];
-      const offer = await emptying(scene, resource, {
+      const offer = await emptying(context, resource, {
         kind: KIND,
         noun: namespace ? 'namespace' : 'table bucket',
         name: namespace ?? tableBucketARN.split('/').at(-1) ?? '',
-        amount: amountOf(loose),
+        amount: amountOf(unowned),
         notes: ['Each table goes with all its data.'],
         async guards() {
           // The bucket's keep tag covers its namespaces, but its stack tag says nothing about them.
@@ -105,16 +105,16 @@ export const tableBucketContents: Kind = {
           return { tags: namespace ? {} : tags, lock: keepTagIn(tags), createdAt: () => described.at };
         },
         permissions: [{ actions: [...LISTING, ...DELETING], resources: [tableBucketARN, `${tableBucketARN}/table/*`] }],
-        run: (fixer, context) =>
+        run: (fixer, runContext) =>
           unless(
             GONE,
             empty(
               fixer,
-              piles.map((pile) => only(loose, pile)),
-              context,
+              sources.map((source) => only(unowned, source)),
+              runContext,
             ),
           ),
-        command: awsCommand(scene, 's3tables', ...words) + (loose.length > 1 ? ' # and so on for the rest' : ''),
+        command: awsCommand(context, 's3tables', ...words) + (unowned.length > 1 ? ' # and so on for the rest' : ''),
       });
       return [...sorted.owned, ...offer];
     },

@@ -4,8 +4,8 @@ import { unless } from '../../aws/errors.ts';
 import { awsCommand, failedWith, type Kind, ofType } from '../kind.ts';
 import { amountOf } from './amount.ts';
 import { emptying, tagsByArn } from './emptying.ts';
-import { everyItem, madeById, only, sortOut } from './loose.ts';
-import { empty, itemsOf, type Pile } from './pile.ts';
+import { everyItem, madeById, only, splitByOwner } from './item-owners.ts';
+import { empty, itemsOf, type ItemSource } from './item-source.ts';
 
 const KIND = 'vector-bucket-contents';
 const TYPE = 'AWS::S3Vectors::VectorBucket';
@@ -14,7 +14,7 @@ const GONE = 'NotFoundException';
 
 const clientOf = (aws: Aws) => aws.client(vectors.S3VectorsClient);
 
-const indexesIn = (vectorBucketArn: string): Pile => ({
+const indexesIn = (vectorBucketArn: string): ItemSource => ({
   batchSize: 1,
   pages: (aws) =>
     itemsOf(vectors.paginateListIndexes({ client: clientOf(aws) }, { vectorBucketArn }), ({ indexes = [] }) =>
@@ -35,31 +35,31 @@ export const vectorBucketContents: Kind = {
   explains: failedWith(/not empty/i, TYPE),
   holders: {
     of: ofType(TYPE),
-    async find(resource, scene) {
-      const { aws } = scene;
+    async find(resource, context) {
+      const { aws } = context;
       const name = resource.id.split('/').at(-1) ?? '';
-      const arn = scene.place.arn('s3vectors', `bucket/${name}`);
+      const arn = context.place.arn('s3vectors', `bucket/${name}`);
       const bucket = await unless(
         GONE,
         clientOf(aws).send(new vectors.GetVectorBucketCommand({ vectorBucketArn: arn })),
       );
       if (!bucket) return [];
 
-      const pile = indexesIn(arn);
+      const source = indexesIn(arn);
       const makers = { kind: KIND, types: ['AWS::S3Vectors::Index'], made: madeById };
-      const { loose, owned } = await sortOut(scene, await everyItem(aws, pile), makers);
-      const offer = await emptying(scene, resource, {
+      const { unowned, owned } = await splitByOwner(context, await everyItem(aws, source), makers);
+      const offer = await emptying(context, resource, {
         kind: KIND,
         noun: 'vector bucket',
         name,
-        amount: amountOf(loose),
+        amount: amountOf(unowned),
         notes: ['Each index goes with all its vectors.'],
         guards: async () => ({ tags: await tagsByArn(aws, arn), createdAt: () => bucket.vectorBucket?.creationTime }),
         permissions: [{ actions: CHANGES, resources: [arn, `${arn}/index/*`] }],
-        run: (fixer, context) => unless(GONE, empty(fixer, [only(loose, pile)], context)),
+        run: (fixer, runContext) => unless(GONE, empty(fixer, [only(unowned, source)], runContext)),
         command:
-          awsCommand(scene, 's3vectors', 'delete-index', '--index-arn', loose[0]?.version ?? '') +
-          (loose.length > 1 ? ' # and so on for the rest' : ''),
+          awsCommand(context, 's3vectors', 'delete-index', '--index-arn', unowned[0]?.version ?? '') +
+          (unowned.length > 1 ? ' # and so on for the rest' : ''),
       });
       return [...owned, ...offer];
     },

@@ -4,12 +4,12 @@ import { hasCode } from '../../aws/errors.ts';
 import { tagsOf } from '../../aws/tags.ts';
 import { foreignClaims, keptClaims } from '../claims.ts';
 import { awsCommand, failedWith, type Kind, ofType } from '../kind.ts';
-import type { Scene } from '../scene.ts';
+import type { DiagnosisContext } from '../context.ts';
 import { hasFailed } from '../skip.ts';
 import { amountOf } from './amount.ts';
 import { emptiesItself, emptying } from './emptying.ts';
-import { madeById, sortOut } from './loose.ts';
-import type { Item } from './pile.ts';
+import { madeById, splitByOwner } from './item-owners.ts';
+import type { Item } from './item-source.ts';
 
 const KIND = 'workgroup-contents';
 const TYPE = 'AWS::Athena::WorkGroup';
@@ -25,8 +25,8 @@ function absent(error: unknown): undefined {
 }
 
 /** A prepared statement's id is `name|workgroup`. */
-const othersStatements = async (scene: Scene, workgroup: string): Promise<Item[]> =>
-  [...keptClaims(scene, [STATEMENT]), ...(await foreignClaims(scene, [STATEMENT]))]
+const othersStatements = async (context: DiagnosisContext, workgroup: string): Promise<Item[]> =>
+  [...keptClaims(context, [STATEMENT]), ...(await foreignClaims(context, [STATEMENT]))]
     .map(({ member }) => member.physicalId)
     .filter((id) => id.endsWith(`|${workgroup}`))
     .map((id) => ({ noun: 'prepared statement', name: id, version: id }));
@@ -43,10 +43,10 @@ export const workgroupContents: Kind = {
   explains: failedWith(NOT_EMPTY, TYPE),
   holders: {
     of: ofType(TYPE),
-    async find(resource, scene) {
-      const emptiedByStack = await emptiesItself(scene, resource, 'RecursiveDeleteOption');
+    async find(resource, context) {
+      const emptiedByStack = await emptiesItself(context, resource, 'RecursiveDeleteOption');
       const WorkGroup = resource.id;
-      const client = scene.aws.client(athena.AthenaClient);
+      const client = context.aws.client(athena.AthenaClient);
       const group = (await client.send(new athena.GetWorkGroupCommand({ WorkGroup })).catch(absent))?.WorkGroup;
       if (!group) return [];
 
@@ -55,19 +55,23 @@ export const workgroupContents: Kind = {
         client.send(new athena.ListQueryExecutionsCommand({ WorkGroup })),
       ]);
       const saved = savedIds.map((id) => ({ noun: 'saved query', name: id, version: id }));
-      const { loose, owned } = await sortOut(scene, [...saved, ...(await othersStatements(scene, WorkGroup))], {
-        kind: KIND,
-        types: ['AWS::Athena::NamedQuery', STATEMENT],
-        made: madeById,
-      });
+      const { unowned, owned } = await splitByOwner(
+        context,
+        [...saved, ...(await othersStatements(context, WorkGroup))],
+        {
+          kind: KIND,
+          types: ['AWS::Athena::NamedQuery', STATEMENT],
+          made: madeById,
+        },
+      );
       // The one step takes everything, so nothing is offered while some of it is another's.
       if (owned.length > 0) return owned;
-      const items = [...loose, ...(history.QueryExecutionIds ?? []).map((name) => ({ noun: 'past query', name }))];
+      const items = [...unowned, ...(history.QueryExecutionIds ?? []).map((name) => ({ noun: 'past query', name }))];
       const refused = hasFailed(resource) && NOT_EMPTY.test(resource.stack?.reason ?? '') && saved.length === 0;
       const unlisted = items.length === 0 && refused ? [{ noun: 'prepared statement or notebook', name: '' }] : [];
 
-      const arn = scene.place.arn('athena', `workgroup/${WorkGroup}`);
-      return emptying(scene, resource, {
+      const arn = context.place.arn('athena', `workgroup/${WorkGroup}`);
+      return emptying(context, resource, {
         kind: KIND,
         noun: 'workgroup',
         name: WorkGroup,
@@ -81,7 +85,7 @@ export const workgroupContents: Kind = {
               (page) => page.Tags,
             ).catch(absent),
           ),
-          createdAt: () => (Number(group.CreationTime) < scene.now ? group.CreationTime : undefined),
+          createdAt: () => (Number(group.CreationTime) < context.now ? group.CreationTime : undefined),
         }),
         permissions: [{ actions: [DELETE], resources: [arn] }],
         async run(aws) {
@@ -89,7 +93,7 @@ export const workgroupContents: Kind = {
           await aws.client(athena.AthenaClient).send(command).catch(absent);
         },
         command: awsCommand(
-          scene,
+          context,
           'athena',
           'delete-work-group',
           '--work-group',

@@ -4,7 +4,7 @@ import { CLUSTER_TYPES, describeCluster, FARGATE_PROFILE_TYPES } from '../../aws
 import type { Resource } from '../../core/diagnosis.ts';
 import { keepTagIn } from '../../core/tags.ts';
 import { awsCommand, failedWith, type Finding, type Identity, type Kind, ofType } from '../kind.ts';
-import type { Scene } from '../scene.ts';
+import type { DiagnosisContext } from '../context.ts';
 import { hasFailed } from '../skip.ts';
 
 const KIND = 'cluster-member';
@@ -18,12 +18,12 @@ const profileSchema = z.union([
 /** The cluster and name of one of the stack's Fargate profiles, if they can be told. */
 export async function profileOf(
   resource: Resource,
-  scene: Scene,
+  context: DiagnosisContext,
 ): Promise<{ cluster: string; name: string } | undefined> {
-  const physicalId = scene.memberFor(resource)?.physicalId ?? '';
+  const physicalId = context.memberFor(resource)?.physicalId ?? '';
   const [, cluster, name] = /^(?:arn:.*:fargateprofile\/)?([-\w]+)[|/]([-\w]+)/.exec(physicalId) ?? [];
   if (cluster && name) return { cluster, name };
-  const declared = profileSchema.safeParse(await scene.properties(resource)).data;
+  const declared = profileSchema.safeParse(await context.properties(resource)).data;
   return declared && physicalId ? { cluster: declared, name: physicalId } : undefined;
 }
 
@@ -45,15 +45,15 @@ function outsider(member: ClusterMember, noun: string, action: string, identitie
   };
 }
 
-async function profilesHolding(cluster: string, scene: Scene): Promise<Finding[]> {
-  const profiles = await fargateProfilesOf(scene.aws, cluster);
+async function profilesHolding(cluster: string, context: DiagnosisContext): Promise<Finding[]> {
+  const profiles = await fargateProfilesOf(context.aws, cluster);
   const queue = profiles.filter(({ deleting }) => deleting).map(({ arn }) => arn);
   return profiles.map((profile) => {
     const finding = outsider(profile, 'Fargate profile', 'eks:DeleteFargateProfile', [
       { type: 'AWS::EKS::FargateProfile', id: `${cluster}|${profile.name}` },
       { type: 'Custom::AWSCDK-EKS-FargateProfile', id: profile.name },
     ]);
-    const own = finding.identities?.some((identity) => scene.member(identity)?.fate === 'pending');
+    const own = finding.identities?.some((identity) => context.member(identity)?.disposition === 'pending');
     if (own || profile.deleting) return finding;
     const after = [...queue];
     queue.push(profile.arn);
@@ -61,18 +61,18 @@ async function profilesHolding(cluster: string, scene: Scene): Promise<Finding[]
   });
 }
 
-async function holdingCluster(name: string, scene: Scene): Promise<Finding[]> {
-  const cluster = await describeCluster(scene.aws, name);
+async function holdingCluster(name: string, context: DiagnosisContext): Promise<Finding[]> {
+  const cluster = await describeCluster(context.aws, name);
   if (!cluster || cluster.status === 'DELETING') return [];
   const itself = { kind: KIND, id: cluster.arn ?? name, identities: [] };
-  if (await scene.clusters.isReplaced(name)) {
+  if (await context.clusters.isReplaced(name)) {
     const evidence = ['The name of the stack’s cluster has passed to another cluster, which a retry would delete.'];
     return [{ ...itself, label: `the newer cluster ${name}`, tier: 'manual', evidence, holdsStack: true }];
   }
   const [nodegroups, profiles, capabilities] = await Promise.all([
-    nodegroupsOf(scene.aws, name),
-    profilesHolding(name, scene),
-    capabilitiesOf(scene.aws, name),
+    nodegroupsOf(context.aws, name),
+    profilesHolding(name, context),
+    capabilitiesOf(context.aws, name),
   ]);
   const protection = keepTagIn(cluster.tags);
   return [
@@ -102,7 +102,7 @@ async function holdingCluster(name: string, scene: Scene): Promise<Finding[]> {
       tier: status === 'DELETING' ? 'wait' : 'manual',
       evidence: ['EKS keeps the cluster for as long as it exists.'],
       command: awsCommand(
-        scene,
+        context,
         'eks',
         'delete-capability',
         '--cluster-name',
@@ -115,9 +115,9 @@ async function holdingCluster(name: string, scene: Scene): Promise<Finding[]> {
 }
 
 /** One of the stack's own profiles fails if another is being deleted at that moment. */
-async function holdingProfile(resource: Resource, scene: Scene): Promise<Finding[]> {
-  const own = hasFailed(resource) ? await profileOf(resource, scene) : undefined;
-  const profiles = own ? await fargateProfilesOf(scene.aws, own.cluster) : [];
+async function holdingProfile(resource: Resource, context: DiagnosisContext): Promise<Finding[]> {
+  const own = hasFailed(resource) ? await profileOf(resource, context) : undefined;
+  const profiles = own ? await fargateProfilesOf(context.aws, own.cluster) : [];
   return profiles
     .filter(({ deleting }) => deleting)
     .map(({ arn, name }) => ({
@@ -152,9 +152,9 @@ export const clusterMember: Kind = {
   ),
   holders: {
     of: ofType(...CLUSTER_TYPES, ...FARGATE_PROFILE_TYPES),
-    find: (resource, scene) =>
+    find: (resource, context) =>
       CLUSTER_TYPES.includes(resource.type)
-        ? holdingCluster(scene.memberFor(resource)?.physicalId ?? resource.id, scene)
-        : holdingProfile(resource, scene),
+        ? holdingCluster(context.memberFor(resource)?.physicalId ?? resource.id, context)
+        : holdingProfile(resource, context),
   },
 };

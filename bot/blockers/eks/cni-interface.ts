@@ -1,12 +1,12 @@
-import { type Interface, interfacesAt, interfacesIn, isDetached } from '../../aws/network.ts';
+import { type NetworkInterface, interfacesAt, interfacesIn, isDetached } from '../../aws/network.ts';
 import { tagsOf } from '../../aws/tags.ts';
 import { keepTagIn } from '../../core/tags.ts';
 import { MINUTE } from '../../core/time.ts';
 import { type Finding, type Kind, ofType } from '../kind.ts';
-import { INTERFACE } from '../network/locate.ts';
+import { NETWORK_INTERFACE } from '../network/locate.ts';
 import { actionsToRemove } from '../network/removal.ts';
 import { removableInterface, unownedInterface } from '../network/unowned-interface.ts';
-import { CLUSTER_LEFTOVERS, type Scene } from '../scene.ts';
+import { CLUSTER_LEFTOVERS, type DiagnosisContext } from '../context.ts';
 import { findInstance, instanceFinding } from './instance.ts';
 import { claimedBy, isLeftBy, leftoversIn } from './leftovers.ts';
 
@@ -15,30 +15,30 @@ const TRUNK_TAG = 'vpcresources.k8s.aws/trunk-eni-id';
 /** The CNI makes an interface first and attaches it afterwards, and gives itself this long to do so. */
 const ATTACHING_TAKES = 5 * MINUTE;
 
-const isBranch = (eni: Interface): boolean =>
+const isBranch = (eni: NetworkInterface): boolean =>
   !eni.Attachment?.AttachmentId && (eni.InterfaceType === 'branch' || eni.Description === 'aws-k8s-branch-eni');
 
-const namedNode = (eni: Interface): string | undefined =>
+const namedNode = (eni: NetworkInterface): string | undefined =>
   tagsOf(eni.TagSet)['node.k8s.amazonaws.com/instance_id'] ??
   /^aws-K8S-(i-[0-9a-f]+)$/.exec(eni.Description ?? '')?.[1];
 
-const claims = (eni: Interface): boolean => isBranch(eni) || (isDetached(eni) && namedNode(eni) !== undefined);
+const claims = (eni: NetworkInterface): boolean => isBranch(eni) || (isDetached(eni) && namedNode(eni) !== undefined);
 
-async function identify(eni: Interface, scene: Scene): Promise<Finding[]> {
+async function identify(eni: NetworkInterface, context: DiagnosisContext): Promise<Finding[]> {
   const tags = tagsOf(eni.TagSet);
   const trunkId = tags[TRUNK_TAG];
-  const [trunk] = trunkId ? await interfacesAt(scene.aws, eni.VpcId, trunkId) : [];
+  const [trunk] = trunkId ? await interfacesAt(context.aws, eni.VpcId, trunkId) : [];
   const nodeId = trunk?.Attachment?.InstanceId ?? namedNode(eni) ?? (trunk && namedNode(trunk));
   const trunkGone = isBranch(eni) && trunkId !== undefined && !trunk;
-  if (nodeId === undefined && !trunkGone) return [unownedInterface(eni, scene)];
-  if (nodeId !== undefined && !/^i-[0-9a-f]+$/.test(nodeId)) return [unownedInterface(eni, scene)];
+  if (nodeId === undefined && !trunkGone) return [unownedInterface(eni, context)];
+  if (nodeId !== undefined && !/^i-[0-9a-f]+$/.test(nodeId)) return [unownedInterface(eni, context)];
 
   const stamp = Date.parse(tags['node.k8s.amazonaws.com/createdAt'] ?? '');
   const createdAt = Number.isNaN(stamp) ? undefined : stamp;
-  const tie = await scene.clusters.tieOf(tags, { vpcId: eni.VpcId, createdAt });
+  const tie = await context.clusters.tieOf(tags, { vpcId: eni.VpcId, createdAt });
   const finding: Finding = {
     kind: KIND,
-    ...removableInterface(eni, scene, isBranch(eni) ? 'pod interface' : 'VPC CNI interface'),
+    ...removableInterface(eni, context, isBranch(eni) ? 'pod interface' : 'VPC CNI interface'),
     tier: 'auto',
     evidence: [nodeId ? `It is detached, and its node ${nodeId} is gone.` : `Its trunk ${trunkId} went with its node.`],
     protection: keepTagIn(tags),
@@ -46,15 +46,15 @@ async function identify(eni: Interface, scene: Scene): Promise<Finding[]> {
     cluster: tie?.standing === 'unknown' ? undefined : tie,
   };
 
-  const node = nodeId === undefined ? undefined : await findInstance(nodeId, eni.VpcId, scene);
+  const node = nodeId === undefined ? undefined : await findInstance(nodeId, eni.VpcId, context);
   if (node) {
     const evidence = [`It was made for node ${node.InstanceId}, which exists.`];
     return [
-      await instanceFinding(node, scene),
+      await instanceFinding(node, context),
       { ...finding, evidence, follows: node.InstanceId, after: [node.InstanceId] },
     ];
   }
-  if (createdAt !== undefined && scene.now - createdAt < ATTACHING_TAKES) {
+  if (createdAt !== undefined && context.now - createdAt < ATTACHING_TAKES) {
     return [{ ...finding, tier: 'wait', evidence: ['It is under five minutes old, and may be about to be attached.'] }];
   }
   if (createdAt !== undefined || trunkGone) return [finding];
@@ -66,15 +66,15 @@ export const cniInterface: Kind = {
   summary: 'A VPC CNI or branch interface: deleted once its node is gone and it is over five minutes old',
   tiers: ['auto', 'approval', 'wait', 'manual'],
   reads: ['ec2:DescribeInstances', 'ec2:DescribeNetworkInterfaces'],
-  changes: actionsToRemove(INTERFACE),
+  changes: actionsToRemove(NETWORK_INTERFACE),
   prevention: 'Drain nodes before terminating them, and keep the VPC CNI running until the last node has gone.',
   interfaces: { claims, identify },
   holders: {
     of: ofType(CLUSTER_LEFTOVERS),
-    find: async ({ id: name }, scene) => {
-      const enis = await leftoversIn(name, scene, (vpcId) => interfacesIn(scene.aws, vpcId));
+    find: async ({ id: name }, context) => {
+      const enis = await leftoversIn(name, context, (vpcId) => interfacesIn(context.aws, vpcId));
       const claimed = enis.filter((eni) => claims(eni) && claimedBy(name, tagsOf(eni.TagSet)));
-      const findings = (await Promise.all(claimed.map((eni) => identify(eni, scene)))).flat();
+      const findings = (await Promise.all(claimed.map((eni) => identify(eni, context)))).flat();
       return findings.filter(isLeftBy(name));
     },
   },

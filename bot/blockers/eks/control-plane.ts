@@ -12,10 +12,10 @@ export const controlPlane: Kind = {
   prevention: 'Delete a cluster before the stack that owns its network.',
   interfaces: {
     claims: (eni) => DESCRIPTION.test(eni.Description ?? ''),
-    identify: async (eni, scene) => {
+    identify: async (eni, context) => {
       const name = DESCRIPTION.exec(eni.Description ?? '')?.[1] ?? '';
-      const cluster = await describeCluster(scene.aws, name);
-      if (cluster?.resourcesVpcConfig?.vpcId !== eni.VpcId) return [releasedInterface(eni, scene, 'cluster')];
+      const cluster = await describeCluster(context.aws, name);
+      if (cluster?.resourcesVpcConfig?.vpcId !== eni.VpcId) return [releasedInterface(eni, context, 'cluster')];
       return [
         {
           kind: 'cluster',
@@ -25,7 +25,7 @@ export const controlPlane: Kind = {
           evidence: [`It is ${cluster.status}, and its control plane has interfaces here.`],
           identities: CLUSTER_TYPES.map((type) => ({ type, id: name })),
           workloadIn: eni.VpcId,
-          link: scene.place.link('eks', `/clusters/${name}`),
+          link: context.place.link('eks', `/clusters/${name}`),
         },
       ];
     },

@@ -6,8 +6,8 @@ import { tagsOf } from '../../aws/tags.ts';
 import type { Tags } from '../../core/tags.ts';
 import { type Finding, type Identity, type Kind, ofType } from '../kind.ts';
 import { unownedInterface } from '../network/unowned-interface.ts';
-import { CLUSTER_LEFTOVERS, type Scene } from '../scene.ts';
-import { stillNaming } from '../unknown.ts';
+import { CLUSTER_LEFTOVERS, type DiagnosisContext } from '../context.ts';
+import { withFailedLookup } from '../unknown.ts';
 import { claimedBy, isLeftBy, leftoversIn } from './leftovers.ts';
 
 const KIND = 'instance';
@@ -19,7 +19,11 @@ const instancesIn = once(
 );
 
 /** An instance's interface can be in another VPC than the instance. */
-export const findInstance = async (id: string, vpcId: string, { aws }: Scene): Promise<Instance | undefined> =>
+export const findInstance = async (
+  id: string,
+  vpcId: string,
+  { aws }: DiagnosisContext,
+): Promise<Instance | undefined> =>
   (await instancesIn(aws, vpcId)).get(id) ?? (await instancesBy(aws, 'instance-id', id))[0];
 
 const hasTerminationProtection = once(async (aws, InstanceId: string) => {
@@ -36,10 +40,10 @@ function identitiesOf(id: string, tags: Tags): Identity[] {
   ];
 }
 
-async function judge(instance: Instance, found: Finding, scene: Scene): Promise<Finding> {
+async function judge(instance: Instance, found: Finding, context: DiagnosisContext): Promise<Finding> {
   const { InstanceId: id, VpcId: vpcId, Operator } = instance;
   const { tags = {}, label } = found;
-  const cluster = await scene.clusters.tieOf(tags, { vpcId, createdAt: instance.LaunchTime?.getTime() });
+  const cluster = await context.clusters.tieOf(tags, { vpcId, createdAt: instance.LaunchTime?.getTime() });
   const saying = (...more: string[]): Finding => ({ ...found, cluster, evidence: [...found.evidence, ...more] });
   const clusterIsGoing = cluster?.standing === 'doomed' || cluster?.standing === 'deleting';
   if (Operator?.Managed && !clusterIsGoing) return saying(`${Operator.Principal} manages it.`);
@@ -47,7 +51,7 @@ async function judge(instance: Instance, found: Finding, scene: Scene): Promise<
   if (!clusterIsGoing && cluster.standing !== 'gone')
     return saying(`It is a node of cluster ${cluster.name}, which may be alive.`);
 
-  const protection = (await hasTerminationProtection(scene.aws, id)) ? 'It has termination protection.' : undefined;
+  const protection = (await hasTerminationProtection(context.aws, id)) ? 'It has termination protection.' : undefined;
   if (clusterIsGoing)
     return { ...saying(`It is a node of cluster ${cluster.name}, which has yet to go.`), tier: 'wait', protection };
 
@@ -62,7 +66,7 @@ async function judge(instance: Instance, found: Finding, scene: Scene): Promise<
     protection,
     step: {
       summary: `Terminate ${label}`,
-      permissions: [{ actions: [ACTION], resources: [scene.place.arn('ec2', `instance/${id}`)] }],
+      permissions: [{ actions: [ACTION], resources: [context.place.arn('ec2', `instance/${id}`)] }],
       run: async (aws) => {
         const command = new TerminateInstancesCommand({ InstanceIds: [id] });
         await unless('InvalidInstanceID.NotFound', aws.client(EC2Client).send(command));
@@ -71,7 +75,7 @@ async function judge(instance: Instance, found: Finding, scene: Scene): Promise<
   };
 }
 
-export async function instanceFinding(instance: Instance, scene: Scene): Promise<Finding> {
+export async function instanceFinding(instance: Instance, context: DiagnosisContext): Promise<Finding> {
   const { InstanceId: id, State, InstanceType } = instance;
   const tags = tagsOf(instance.Tags);
   const identities = identitiesOf(id, tags);
@@ -82,16 +86,16 @@ export async function instanceFinding(instance: Instance, scene: Scene): Promise
     tier: 'manual',
     evidence: [`It is ${State?.Name} (${InstanceType}).`],
     identities,
-    link: scene.place.link('ec2', `InstanceDetails:instanceId=${id}`),
+    link: context.place.link('ec2', `InstanceDetails:instanceId=${id}`),
   };
   if (State?.Name === 'shutting-down') return { ...found, tier: 'wait' };
   const running = { ...found, tags, workloadIn: instance.VpcId };
-  if (identities.some((identity) => scene.member(identity)?.fate === 'pending')) return running;
-  return judge(instance, running, scene).catch(stillNaming(running));
+  if (identities.some((identity) => context.member(identity)?.disposition === 'pending')) return running;
+  return judge(instance, running, context).catch(withFailedLookup(running));
 }
 
 /** A VPC with no instance's interface in it has no instances, which saves a call. */
-async function nodesIn(vpcId: string, { aws }: Scene): Promise<Instance[]> {
+async function nodesIn(vpcId: string, { aws }: DiagnosisContext): Promise<Instance[]> {
   const any = (await interfacesIn(aws, vpcId)).some(({ Attachment }) => Attachment?.InstanceId);
   return any ? [...(await instancesIn(aws, vpcId)).values()] : [];
 }
@@ -106,18 +110,18 @@ export const instance: Kind = {
     'Terminate instances before deleting their network; with Karpenter, delete the NodePools while it still runs.',
   holders: {
     of: ofType(CLUSTER_LEFTOVERS),
-    find: async ({ id: name }, scene) => {
-      const nodes = await leftoversIn(name, scene, (vpcId) => nodesIn(vpcId, scene));
+    find: async ({ id: name }, context) => {
+      const nodes = await leftoversIn(name, context, (vpcId) => nodesIn(vpcId, context));
       const claimed = nodes.filter(({ Tags }) => claimedBy(name, tagsOf(Tags)));
-      return (await Promise.all(claimed.map((node) => instanceFinding(node, scene)))).filter(isLeftBy(name));
+      return (await Promise.all(claimed.map((node) => instanceFinding(node, context)))).filter(isLeftBy(name));
     },
   },
   interfaces: {
     claims: (eni) => Boolean(eni.Attachment?.InstanceId),
-    identify: async (eni, scene) => {
+    identify: async (eni, context) => {
       const id = eni.Attachment?.InstanceId ?? '';
-      const owner = await findInstance(id, eni.VpcId, scene);
-      return [owner ? await instanceFinding(owner, scene) : unownedInterface(eni, scene)];
+      const owner = await findInstance(id, eni.VpcId, context);
+      return [owner ? await instanceFinding(owner, context) : unownedInterface(eni, context)];
     },
   },
 };

@@ -1,7 +1,7 @@
 import { claimsIn } from '../../core/cluster.ts';
 import type { Tags } from '../../core/tags.ts';
 import type { Finding } from '../kind.ts';
-import type { Scene } from '../scene.ts';
+import type { DiagnosisContext } from '../context.ts';
 
 export const claimedBy = (cluster: string, tags: Tags): boolean => claimsIn(tags).owners.includes(cluster);
 
@@ -14,8 +14,8 @@ export const isLeftBy =
 /** Reads something from each VPC that the cluster may have been in. */
 export async function leftoversIn<Item>(
   cluster: string,
-  scene: Scene,
+  context: DiagnosisContext,
   read: (vpcId: string) => Promise<Item[]>,
 ): Promise<Item[]> {
-  return (await Promise.all((await scene.clusters.vpcsOf(cluster)).map(read))).flat();
+  return (await Promise.all((await context.clusters.vpcsOf(cluster)).map(read))).flat();
 }

@@ -1,25 +1,31 @@
-import { deleteTargetGroup, readBalancer, readTargetGroup, type TargetGroup, targetsOf } from '../../aws/balancers.ts';
+import {
+  deleteTargetGroup,
+  readLoadBalancer,
+  readTargetGroup,
+  type TargetGroup,
+  targetsOf,
+} from '../../aws/load-balancers.ts';
 import { taggedFor } from '../../aws/tagged.ts';
 import type { Resource } from '../../core/diagnosis.ts';
 import { listOf } from '../../core/words.ts';
 import { type Finding, type Kind, ofType } from '../kind.ts';
-import { CLUSTER_LEFTOVERS, COMPANION, type Scene } from '../scene.ts';
+import { CLUSTER_LEFTOVERS, COMPANION, type DiagnosisContext } from '../context.ts';
 import { isLeftBy } from './leftovers.ts';
 import { existingTargets, losesTraffic } from './targets.ts';
 
 const KIND = 'target-group';
 const ACTION = 'elasticloadbalancing:DeleteTargetGroup';
 
-export async function targetGroupFinding(group: TargetGroup, scene: Scene): Promise<Finding> {
+export async function targetGroupFinding(group: TargetGroup, context: DiagnosisContext): Promise<Finding> {
   const { arn, vpcId = '', tags } = group;
   const label = `target group ${group.name}`;
-  const targets = await existingTargets(await targetsOf(scene.aws, arn), vpcId, scene);
+  const targets = await existingTargets(await targetsOf(context.aws, arn), vpcId, context);
   return {
     kind: KIND,
     id: arn,
     label,
     tags,
-    cluster: await scene.clusters.tieOf(tags, { vpcId }),
+    cluster: await context.clusters.tieOf(tags, { vpcId }),
     tier: targets.length > 0 ? 'approval' : 'auto',
     evidence: [targets.length > 0 ? `Its targets ${listOf(targets)} still exist.` : 'None of its targets exists.'],
     after: group.balancerArns,
@@ -33,22 +39,23 @@ export async function targetGroupFinding(group: TargetGroup, scene: Scene): Prom
 }
 
 /** Those without a balancer. The others are reported with theirs. */
-async function unattached(arns: string[], scene: Scene): Promise<Finding[]> {
-  const groups = await Promise.all(arns.map((arn) => readTargetGroup(scene.aws, arn)));
+async function unattached(arns: string[], context: DiagnosisContext): Promise<Finding[]> {
+  const groups = await Promise.all(arns.map((arn) => readTargetGroup(context.aws, arn)));
   const free = groups.filter((group) => group !== undefined).filter(({ balancerArns }) => balancerArns.length === 0);
-  return Promise.all(free.map((group) => targetGroupFinding(group, scene)));
+  return Promise.all(free.map((group) => targetGroupFinding(group, context)));
 }
 
-async function find({ type, id }: Resource, scene: Scene): Promise<Finding[]> {
+async function find({ type, id }: Resource, context: DiagnosisContext): Promise<Finding[]> {
   const isTargetGroup = (arn: string): boolean => arn.includes(':targetgroup/');
-  if (type === COMPANION) return (await unattached([id].filter(isTargetGroup), scene)).filter(({ cluster }) => cluster);
-  const arns = await taggedFor(scene.aws, id);
+  if (type === COMPANION)
+    return (await unattached([id].filter(isTargetGroup), context)).filter(({ cluster }) => cluster);
+  const arns = await taggedFor(context.aws, id);
   const balancers = await Promise.all(
-    arns.filter((arn) => arn.includes(':loadbalancer/')).map((arn) => readBalancer(scene.aws, arn)),
+    arns.filter((arn) => arn.includes(':loadbalancer/')).map((arn) => readLoadBalancer(context.aws, arn)),
   );
   const attached = new Set(balancers.flatMap((balancer) => balancer?.targetGroups ?? []).map(({ arn }) => arn));
   const others = arns.filter((arn) => isTargetGroup(arn) && !attached.has(arn));
-  return (await unattached(others, scene)).filter(isLeftBy(id));
+  return (await unattached(others, context)).filter(isLeftBy(id));
 }
 
 export const targetGroup: Kind = {

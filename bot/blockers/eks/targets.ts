@@ -1,8 +1,8 @@
 import { BlockList, isIP } from 'node:net';
 import { once } from '../../aws/aws.ts';
-import type { BalancerTarget } from '../../aws/balancers.ts';
+import type { RegisteredTarget } from '../../aws/load-balancers.ts';
 import { byIds, instancesBy, interfacesIn, isDetached, vpcsBy } from '../../aws/network.ts';
-import type { Scene } from '../scene.ts';
+import type { DiagnosisContext } from '../context.ts';
 
 const familyOf = (address: string): 'ipv4' | 'ipv6' => (isIP(address) === 6 ? 'ipv6' : 'ipv4');
 
@@ -38,13 +38,17 @@ const addressesIn = once(async (aws, vpcId: string) => {
 });
 
 /** The targets that still exist. Health does not rule one out: a balancer with only unhealthy targets sends to all. */
-export async function existingTargets(targets: BalancerTarget[], vpcId: string, scene: Scene): Promise<string[]> {
+export async function existingTargets(
+  targets: RegisteredTarget[],
+  vpcId: string,
+  context: DiagnosisContext,
+): Promise<string[]> {
   const instanceIds = targets.map(({ id }) => id).filter((id) => id.startsWith('i-'));
   const [instances, mayAnswer] = await Promise.all([
-    byIds(scene.aws, instancesBy, 'instance-id', instanceIds),
-    targets.some(({ id }) => isIP(id)) ? addressesIn(scene.aws, vpcId) : undefined,
+    byIds(context.aws, instancesBy, 'instance-id', instanceIds),
+    targets.some(({ id }) => isIP(id)) ? addressesIn(context.aws, vpcId) : undefined,
   ]);
-  const exists = ({ id, healthy }: BalancerTarget): boolean => {
+  const exists = ({ id, healthy }: RegisteredTarget): boolean => {
     if (id.startsWith('i-')) return instances.some(({ InstanceId }) => InstanceId === id);
     return healthy || !isIP(id) || mayAnswer?.(id) === true;
   };

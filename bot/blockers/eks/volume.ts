@@ -6,7 +6,7 @@ import { ownedTag } from '../../core/cluster.ts';
 import { DAY } from '../../core/time.ts';
 import { type Finding, type Kind, ofType } from '../kind.ts';
 import { MONTHLY_PER_GIB } from '../network/prices.ts';
-import { CLUSTER_LEFTOVERS, type Scene } from '../scene.ts';
+import { CLUSTER_LEFTOVERS, type DiagnosisContext } from '../context.ts';
 import { claimedBy, isLeftBy } from './leftovers.ts';
 
 const KIND = 'volume';
@@ -32,18 +32,18 @@ const detachedVolumes = once((aws, cluster: string) => {
 async function snapshotThenDelete(
   VolumeId: string,
   cluster: string,
-  scene: Scene,
+  context: DiagnosisContext,
   fixer: Aws,
 ): Promise<'unfinished' | void> {
   const Description = `Taken by Unstuck before deleting ${VolumeId} of cluster ${cluster}`;
   const pages = ec2.paginateDescribeSnapshots(
-    { client: scene.aws.client(ec2.EC2Client) },
+    { client: context.aws.client(ec2.EC2Client) },
     { OwnerIds: ['self'], Filters: [{ Name: 'volume-id', Values: [VolumeId] }] },
   );
   const own = (await collect(pages, (page) => page.Snapshots)).filter(
     (snapshot) => snapshot.Description === Description,
   );
-  const recent = own.filter(({ StartTime }) => scene.now - (StartTime?.getTime() ?? 0) < SNAPSHOT_COUNTS_FOR);
+  const recent = own.filter(({ StartTime }) => context.now - (StartTime?.getTime() ?? 0) < SNAPSHOT_COUNTS_FOR);
   const client = fixer.client(ec2.EC2Client);
 
   if (recent.some(({ State }) => State === 'completed')) {
@@ -58,30 +58,30 @@ async function snapshotThenDelete(
   return 'unfinished';
 }
 
-async function describe(volume: ec2.Volume, name: string, scene: Scene): Promise<Finding> {
+async function describe(volume: ec2.Volume, name: string, context: DiagnosisContext): Promise<Finding> {
   const { VolumeId: id = '', Size = 0, VolumeType = '' } = volume;
   const tags = tagsOf(volume.Tags);
   const label = `volume ${id} (${Size} GiB ${VolumeType})`;
   const claim = tags['kubernetes.io/created-for/pvc/name'];
-  const { partition, region } = scene.place;
+  const { partition, region } = context.place;
   return {
     kind: KIND,
     id,
     label,
     tags,
-    cluster: await scene.clusters.tieOf(tags, { createdAt: volume.CreateTime?.getTime() }),
+    cluster: await context.clusters.tieOf(tags, { createdAt: volume.CreateTime?.getTime() }),
     tier: volume.Operator?.Managed ? 'manual' : 'approval',
     evidence: [`Cluster ${name} made it${claim ? ` for the claim ${claim}` : ''}, and nothing has it attached.`],
     monthlyCost: Size * (MONTHLY_PER_GIB[VolumeType] ?? 0),
-    link: scene.place.link('ec2', `VolumeDetails:volumeId=${id}`),
+    link: context.place.link('ec2', `VolumeDetails:volumeId=${id}`),
     step: {
       summary: `Snapshot ${label}, then delete it`,
       permissions: [
-        { actions: ACTIONS, resources: [scene.place.arn('ec2', `volume/${id}`)] },
+        { actions: ACTIONS, resources: [context.place.arn('ec2', `volume/${id}`)] },
         { actions: ['ec2:CreateSnapshot'], resources: [`arn:${partition}:ec2:${region}::snapshot/*`] },
       ],
       record: `The snapshot’s description names ${id}. Its tags were ${JSON.stringify(tags)}`,
-      run: (aws) => snapshotThenDelete(id, name, scene, aws),
+      run: (aws) => snapshotThenDelete(id, name, context, aws),
     },
   };
 }
@@ -95,9 +95,9 @@ export const volume: Kind = {
   prevention: 'Delete PersistentVolumeClaims while the EBS CSI driver still runs.',
   holders: {
     of: ofType(CLUSTER_LEFTOVERS),
-    find: async ({ id: name }, scene) => {
-      const claimed = (await detachedVolumes(scene.aws, name)).filter(({ Tags }) => claimedBy(name, tagsOf(Tags)));
-      return (await Promise.all(claimed.map((found) => describe(found, name, scene)))).filter(isLeftBy(name));
+    find: async ({ id: name }, context) => {
+      const claimed = (await detachedVolumes(context.aws, name)).filter(({ Tags }) => claimedBy(name, tagsOf(Tags)));
+      return (await Promise.all(claimed.map((found) => describe(found, name, context)))).filter(isLeftBy(name));
     },
   },
 };

@@ -4,7 +4,7 @@ import { stackOwning } from '../../aws/stacks.ts';
 import { capitalised } from '../../core/words.ts';
 import { foreignClaims, names } from '../claims.ts';
 import { failedWith, type Finding, type Kind, ofType } from '../kind.ts';
-import type { Scene } from '../scene.ts';
+import type { DiagnosisContext } from '../context.ts';
 import { type Attachment, ENTITY_READS, outside } from './attachment.ts';
 import {
   detailsOf,
@@ -33,12 +33,17 @@ function principalsWith(aws: Aws, PolicyArn: string, PolicyUsageFilter: PolicyUs
   ]);
 }
 
-function attachment(scene: Scene, principal: Principal, arn: string, heldEnd: 'principal' | 'policy'): Attachment {
+function attachment(
+  context: DiagnosisContext,
+  principal: Principal,
+  arn: string,
+  heldEnd: 'principal' | 'policy',
+): Attachment {
   const policy: Entity = { sort: 'policy', id: arn };
   const { sort, id: name } = principal;
   const [held, other] = heldEnd === 'policy' ? [policy, principal] : [principal, policy];
   // Where both ends are the stack's, each finds the same blocker.
-  const named = scene.isDoomed(name) ? policy : other;
+  const named = context.isDoomed(name) ? policy : other;
   return {
     id: named.id,
     kind: KIND,
@@ -59,11 +64,12 @@ function attachment(scene: Scene, principal: Principal, arn: string, heldEnd: 'p
         : names(claim, properties[`${capitalised(sort)}s`], name, unsure);
     },
     async suspects() {
-      const owner = arn.includes(':iam::aws:') && other === policy ? undefined : await stackOwning(scene.aws, other.id);
-      return foreignClaims(scene, [TYPES[other.sort]], owner ? [owner] : []);
+      const owner =
+        arn.includes(':iam::aws:') && other === policy ? undefined : await stackOwning(context.aws, other.id);
+      return foreignClaims(context, [TYPES[other.sort]], owner ? [owner] : []);
     },
     inspect: async () => ({
-      widens: denies(await managedDocument(scene.aws, arn)) ? 'The policy denies something.' : undefined,
+      widens: denies(await managedDocument(context.aws, arn)) ? 'The policy denies something.' : undefined,
       record: `${arn} was attached to ${labelOf(principal)}.`,
     }),
     removal: {
@@ -109,25 +115,25 @@ export const attachedPolicy: Kind = {
   ),
   holders: {
     of: ofType(...HELD),
-    async find(resource, scene) {
+    async find(resource, context) {
       const principal = principalOf(resource);
       if (principal) {
-        const arns = await attachedArns(scene.aws, principal);
+        const arns = await attachedArns(context.aws, principal);
         return outside(
-          scene,
+          context,
           resource,
-          arns.map((arn) => attachment(scene, principal, arn, 'principal')),
+          arns.map((arn) => attachment(context, principal, arn, 'principal')),
         );
       }
       const arn = resource.id;
-      const policy = await unlessGone(detailsOf(scene.aws, { sort: 'policy', id: arn }));
+      const policy = await unlessGone(detailsOf(context.aws, { sort: 'policy', id: arn }));
       if (!policy) return [];
       const [users, limited] = await Promise.all([
-        principalsWith(scene.aws, arn, 'PermissionsPolicy'),
-        policy.isBoundary ? principalsWith(scene.aws, arn, 'PermissionsBoundary') : [],
+        principalsWith(context.aws, arn, 'PermissionsPolicy'),
+        policy.isBoundary ? principalsWith(context.aws, arn, 'PermissionsBoundary') : [],
       ]);
-      const attachments = users.map((user) => attachment(scene, user, arn, 'policy'));
-      return [...(await outside(scene, resource, attachments)), ...limited.map((one) => bounded(one, arn))];
+      const attachments = users.map((user) => attachment(context, user, arn, 'policy'));
+      return [...(await outside(context, resource, attachments)), ...limited.map((one) => bounded(one, arn))];
     },
   },
 };

@@ -7,7 +7,7 @@ import { capitalised, listOf } from '../../core/words.ts';
 import { type Claim, claimedBy, keptClaims, pendingClaims } from '../claims.ts';
 import { awsCommand, type Finding } from '../kind.ts';
 import { namesake } from '../namesake.ts';
-import type { Scene } from '../scene.ts';
+import type { DiagnosisContext } from '../context.ts';
 import { hasFailed } from '../skip.ts';
 import { detailsOf, type Entity, labelOf, TYPES, unlessGone } from './entities.ts';
 
@@ -41,81 +41,89 @@ async function maker(claims: Claim[], { madeBy }: Attachment, unsure: boolean): 
 }
 
 /** Why the stack's entity must not be touched: it is tagged to stay, or its name has passed to another. */
-export async function protectionOf(scene: Scene, resource: Resource, held: Entity): Promise<string | undefined> {
-  const { tags, createdAt } = await detailsOf(scene.aws, held);
-  return keepTagIn(tags) ?? namesake(scene, resource, { tags, createdAt: () => createdAt });
+export async function protectionOf(
+  context: DiagnosisContext,
+  resource: Resource,
+  held: Entity,
+): Promise<string | undefined> {
+  const { tags, createdAt } = await detailsOf(context.aws, held);
+  return keepTagIn(tags) ?? namesake(context, resource, { tags, createdAt: () => createdAt });
 }
 
 /**
  * The stack's functions, clusters and the like that still run as this role. They may need its policies to clean up
  * after themselves, and they stay if the delete cannot go on.
  */
-function runningAs(scene: Scene, { type, stack }: Resource): string[] {
+function runningAs(context: DiagnosisContext, { type, stack }: Resource): string[] {
   // After an update has replaced a role, the template's references are to its successor.
-  if (type !== TYPES.role || !stack || scene.subject.phase === 'live') return [];
+  if (type !== TYPES.role || !stack || context.subject.phase === 'live') return [];
   const reference = new RegExp(`[[{:]"?${stack.logicalId}["}.]`);
-  return (scene.tree?.members ?? [])
-    .filter(({ fate, resource }) => fate === 'pending' && resource.stack.id === stack.id)
+  return (context.tree?.members ?? [])
+    .filter(({ disposition, resource }) => disposition === 'pending' && resource.stack.id === stack.id)
     .filter(({ resource }) => !resource.type.startsWith('AWS::IAM::') && !isCustom(resource.type))
     .filter(({ declared }) => reference.test(JSON.stringify(declared)))
     .map(({ resource }) => resource.stack.logicalId);
 }
 
-async function lastUse(scene: Scene, entities: Entity[]): Promise<string[]> {
+async function lastUse(context: DiagnosisContext, entities: Entity[]): Promise<string[]> {
   const role = entities.find(({ sort }) => sort === 'role');
-  const at = role && (await detailsOf(scene.aws, role)).lastUsedAt?.toISOString();
+  const at = role && (await detailsOf(context.aws, role)).lastUsedAt?.toISOString();
   return role && at
     ? [`${capitalised(labelOf(role))} was last used on ${at.slice(0, 10)} at ${at.slice(11, 16)} UTC.`]
     : [];
 }
 
-async function offer(scene: Scene, resource: Resource, attachment: Attachment): Promise<Partial<Finding>> {
+async function offer(context: DiagnosisContext, resource: Resource, attachment: Attachment): Promise<Partial<Finding>> {
   const { held, other, makers, removal } = attachment;
   const claim =
-    (await maker(keptClaims(scene, makers), attachment, true)) ??
+    (await maker(keptClaims(context, makers), attachment, true)) ??
     (await maker(await attachment.suspects(), attachment, true));
   if (claim) return claimedBy(claim);
 
   const { widens, record } = await attachment.inspect();
   const protection =
-    (await protectionOf(scene, resource, held)) ?? (other && keepTagIn((await detailsOf(scene.aws, other)).tags));
-  const after = runningAs(scene, resource);
+    (await protectionOf(context, resource, held)) ?? (other && keepTagIn((await detailsOf(context.aws, other)).tags));
+  const after = runningAs(context, resource);
   return {
     tier: 'approval',
     evidence: [
       ...(widens ? [widens] : []),
-      ...(await lastUse(scene, other ? [held, other] : [held])),
+      ...(await lastUse(context, other ? [held, other] : [held])),
       ...(after.length > 0 ? [`It stays until the stack has deleted ${listOf(after)}, which may need it.`] : []),
     ],
     protection,
     after,
-    command: awsCommand(scene, 'iam', ...removal.command),
+    command: awsCommand(context, 'iam', ...removal.command),
     step: {
       summary: removal.summary,
       optIn: 'iam',
-      disrupts: Boolean(identitiesOf(scene, attachment)?.length),
+      disrupts: Boolean(identitiesOf(context, attachment)?.length),
       widensAccess: widens !== undefined,
       record,
-      permissions: [{ actions: [removal.action], resources: [(await detailsOf(scene.aws, removal.on)).arn] }],
+      permissions: [{ actions: [removal.action], resources: [(await detailsOf(context.aws, removal.on)).arn] }],
       run: async (aws) => void (await unlessGone(removal.run(aws))),
     },
   };
 }
 
 /** Taking a permission from a role or user that stays changes it, so its own stack has a say. */
-function identitiesOf(scene: Scene, { held, other }: Attachment): Finding['identities'] {
+function identitiesOf(context: DiagnosisContext, { held, other }: Attachment): Finding['identities'] {
   if (!other || (held.sort !== 'policy' && held.sort !== 'group') || other.sort === 'policy') return [];
   const identity = { id: other.id, type: TYPES[other.sort] };
-  return scene.member(identity)?.fate === 'pending' ? [] : [identity];
+  return context.member(identity)?.disposition === 'pending' ? [] : [identity];
 }
 
 /** The attachments that the stack will not remove itself, as findings. */
-export async function outside(scene: Scene, resource: Resource, attachments: Attachment[]): Promise<Finding[]> {
+export async function outside(
+  context: DiagnosisContext,
+  resource: Resource,
+  attachments: Attachment[],
+): Promise<Finding[]> {
   const findings = attachments.map(async (attachment): Promise<Finding[]> => {
     // Once the delete has failed, a property that cannot be read no longer explains an attachment.
-    if (await maker(pendingClaims(scene, attachment.makers), attachment, !hasFailed(resource))) return [];
+    if (await maker(pendingClaims(context, attachment.makers), attachment, !hasFailed(resource))) return [];
     const { id, kind, label, scope, evidence } = attachment;
-    const offered = await offer(scene, resource, attachment).catch((error: unknown): Partial<Finding> => ({
+    const offered = await offer(context, resource, attachment).catch((error: unknown): Partial<Finding> => ({
       unknown: describeFailure(error),
     }));
     return [
@@ -125,7 +133,7 @@ export async function outside(scene: Scene, resource: Resource, attachments: Att
         label,
         scope,
         tier: 'manual',
-        identities: identitiesOf(scene, attachment),
+        identities: identitiesOf(context, attachment),
         ...offered,
         evidence: [...evidence, ...(offered.evidence ?? [])],
       },

@@ -1,7 +1,7 @@
 import * as iam from '@aws-sdk/client-iam';
 import type { Resource } from '../../core/diagnosis.ts';
 import { awsCommand, failedWith, type Finding, type Kind, ofType } from '../kind.ts';
-import type { Scene } from '../scene.ts';
+import type { DiagnosisContext } from '../context.ts';
 import { iamOf, listed, TYPES, unlessGone } from './entities.ts';
 
 const KIND = 'iam-credential';
@@ -15,8 +15,8 @@ interface Credential {
   removal: [string, string?];
 }
 
-async function credentialsOf(scene: Scene, user: Resource): Promise<Credential[]> {
-  const client = iamOf(scene.aws);
+async function credentialsOf(context: DiagnosisContext, user: Resource): Promise<Credential[]> {
+  const client = iamOf(context.aws);
   const input = () => ({ UserName: user.id });
   const [keys, devices, certificates, sshKeys, password, specific] = await Promise.all([
     listed(iam.paginateListAccessKeys({ client }, input()), (page) => page.AccessKeyMetadata),
@@ -30,7 +30,7 @@ async function credentialsOf(scene: Scene, user: Resource): Promise<Credential[]
   ]);
   const each = (noun: string, ids: (string | undefined)[], ...removal: Credential['removal']): Credential[] =>
     ids.map((id) => ({ noun, id, removal }));
-  const outsidePassword = password && (await scene.properties(user)).LoginProfile === undefined;
+  const outsidePassword = password && (await context.properties(user)).LoginProfile === undefined;
   const specificIds = (specific?.ServiceSpecificCredentials ?? []).map((one) => one.ServiceSpecificCredentialId);
   return [
     ...each(
@@ -86,15 +86,15 @@ export const userCredential: Kind = {
   ),
   holders: {
     of: ofType(TYPES.user),
-    find: async (user, scene) =>
-      (await credentialsOf(scene, user)).map(({ noun, id, removal: [command, option] }): Finding => ({
+    find: async (user, context) =>
+      (await credentialsOf(context, user)).map(({ noun, id, removal: [command, option] }): Finding => ({
         id: id ?? user.id,
         kind: KIND,
         label: id ? `${noun} ${id}` : `the ${noun} of ${user.id}`,
         tier: 'manual',
         identities: id ? [{ id }] : [],
         evidence: [`Somebody may still act as user ${user.id} with it, and it cannot be put back.`],
-        command: awsCommand(scene, 'iam', command, '--user-name', user.id, ...(option && id ? [option, id] : [])),
+        command: awsCommand(context, 'iam', command, '--user-name', user.id, ...(option && id ? [option, id] : [])),
       })),
   },
 };

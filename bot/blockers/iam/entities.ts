@@ -12,18 +12,18 @@ export const TYPES = {
   policy: 'AWS::IAM::ManagedPolicy',
 };
 
-export type Sort = keyof typeof TYPES;
-export type PrincipalSort = Exclude<Sort, 'policy'>;
+export type EntityType = keyof typeof TYPES;
+export type PrincipalType = Exclude<EntityType, 'policy'>;
 
-export interface Entity<Of extends Sort = Sort> {
+export interface Entity<Of extends EntityType = EntityType> {
   sort: Of;
   /** Its physical id: a policy's ARN, or anything else's name. */
   id: string;
 }
 
-export type Principal = Entity<PrincipalSort>;
+export type Principal = Entity<PrincipalType>;
 
-export const PRINCIPAL_SORTS: PrincipalSort[] = ['role', 'user', 'group'];
+export const PRINCIPAL_SORTS: PrincipalType[] = ['role', 'user', 'group'];
 export const PRINCIPAL_TYPES = PRINCIPAL_SORTS.map((sort) => TYPES[sort]);
 
 export function principalOf({ id, type }: Resource): Principal | undefined {
@@ -59,14 +59,14 @@ export interface Details {
 type Described = Partial<Pick<iam.Role, 'Arn' | 'Tags' | 'CreateDate' | 'RoleLastUsed'>> &
   Pick<iam.Policy, 'DefaultVersionId' | 'PermissionsBoundaryUsageCount'>;
 
-const DESCRIBE: Record<Sort, (client: iam.IAMClient, id: string) => Promise<Described | undefined>> = {
+const DESCRIBE: Record<EntityType, (client: iam.IAMClient, id: string) => Promise<Described | undefined>> = {
   role: async (client, RoleName) => (await client.send(new iam.GetRoleCommand({ RoleName }))).Role,
   user: async (client, UserName) => (await client.send(new iam.GetUserCommand({ UserName }))).User,
   group: async (client, GroupName) => (await client.send(new iam.GetGroupCommand({ GroupName }))).Group,
   policy: async (client, PolicyArn) => (await client.send(new iam.GetPolicyCommand({ PolicyArn }))).Policy,
 };
 
-const describeOnce = once((aws, sort: Sort, id: string) => DESCRIBE[sort](iamOf(aws), id));
+const describeOnce = once((aws, sort: EntityType, id: string) => DESCRIBE[sort](iamOf(aws), id));
 
 export async function detailsOf(aws: Aws, { sort, id }: Entity): Promise<Details> {
   const described = (await describeOnce(aws, sort, id)) ?? {};

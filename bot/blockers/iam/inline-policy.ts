@@ -1,7 +1,7 @@
 import { capitalised } from '../../core/words.ts';
 import { entriesOf, foreignClaims, names } from '../claims.ts';
 import { failedWith, type Kind, ofType } from '../kind.ts';
-import type { Scene } from '../scene.ts';
+import type { DiagnosisContext } from '../context.ts';
 import { type Attachment, ENTITY_READS, outside } from './attachment.ts';
 import { iamOf, labelOf, type Principal, PRINCIPAL_SORTS, PRINCIPAL_TYPES, principalOf, TYPES } from './entities.ts';
 import { CALLS, denies, inlineDocument, inlineNames } from './policies.ts';
@@ -9,7 +9,7 @@ import { CALLS, denies, inlineDocument, inlineNames } from './policies.ts';
 const KIND = 'iam-inline-policy';
 const actionsFor = (action: (sort: string) => string): string[] => PRINCIPAL_SORTS.map(capitalised).map(action);
 
-function attachment(scene: Scene, principal: Principal, policy: string): Attachment {
+function attachment(context: DiagnosisContext, principal: Principal, policy: string): Attachment {
   const { sort, id: name } = principal;
   const Sort = capitalised(sort);
   const policyTypes = ['AWS::IAM::Policy', `AWS::IAM::${Sort}Policy`];
@@ -33,9 +33,9 @@ function attachment(scene: Scene, principal: Principal, policy: string): Attachm
       const targets = properties[`${Sort}s`] ?? properties[`${Sort}Name`];
       return names(claim, properties.PolicyName, policy, unsure) && names(claim, targets, name);
     },
-    suspects: () => foreignClaims(scene, policyTypes),
+    suspects: () => foreignClaims(context, policyTypes),
     async inspect() {
-      const document = await inlineDocument(scene.aws, principal, policy);
+      const document = await inlineDocument(context.aws, principal, policy);
       return {
         widens: denies(document) ? 'The policy denies something.' : undefined,
         record: JSON.stringify(document),
@@ -66,14 +66,14 @@ export const inlinePolicy: Kind = {
   explains: failedWith(/must delete policies/i, ...PRINCIPAL_TYPES),
   holders: {
     of: ofType(...PRINCIPAL_TYPES),
-    async find(resource, scene) {
+    async find(resource, context) {
       const principal = principalOf(resource);
       if (!principal) return [];
-      const policies = await inlineNames(scene.aws, principal);
+      const policies = await inlineNames(context.aws, principal);
       return outside(
-        scene,
+        context,
         resource,
-        policies.map((policy) => attachment(scene, principal, policy)),
+        policies.map((policy) => attachment(context, principal, policy)),
       );
     },
   },

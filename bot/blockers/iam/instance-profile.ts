@@ -4,7 +4,7 @@ import { tagsOf } from '../../aws/tags.ts';
 import type { Resource } from '../../core/diagnosis.ts';
 import { listOf } from '../../core/words.ts';
 import { awsCommand, failedWith, type Finding, type Kind, ofType, type RunnableStep } from '../kind.ts';
-import type { Scene } from '../scene.ts';
+import type { DiagnosisContext } from '../context.ts';
 import { hasFailed } from '../skip.ts';
 import { protectionOf } from './attachment.ts';
 import { iamOf, listed, TYPES, unlessGone } from './entities.ts';
@@ -19,11 +19,11 @@ const NODE_GROUP_PROFILE = /^eks-[\da-f-]{36}$/;
 const REGION_TAG = 'topology.kubernetes.io/region';
 
 /** Whether the stack, or the end of one of its clusters, takes the instance along. */
-async function isGoing(scene: Scene, { InstanceId, Tags, VpcId, LaunchTime }: Instance): Promise<boolean> {
+async function isGoing(context: DiagnosisContext, { InstanceId, Tags, VpcId, LaunchTime }: Instance): Promise<boolean> {
   const tags = tagsOf(Tags);
   const owners = [InstanceId, tags['aws:autoscaling:groupName']];
-  if (owners.some((id) => id && scene.member({ id })?.fate === 'pending')) return true;
-  const tie = await scene.clusters.tieOf(tags, { vpcId: VpcId, createdAt: LaunchTime?.getTime() });
+  if (owners.some((id) => id && context.member({ id })?.disposition === 'pending')) return true;
+  const tie = await context.clusters.tieOf(tags, { vpcId: VpcId, createdAt: LaunchTime?.getTime() });
   return tie !== undefined && tie.standing !== 'live' && tie.standing !== 'unknown';
 }
 
@@ -45,19 +45,19 @@ function removal(RoleName: string, InstanceProfileName: string, arn: string, del
   };
 }
 
-async function examine(scene: Scene, role: Resource, name: string): Promise<Finding[]> {
+async function examine(context: DiagnosisContext, role: Resource, name: string): Promise<Finding[]> {
   const command = new iam.GetInstanceProfileCommand({ InstanceProfileName: name });
-  const profile = (await unlessGone(iamOf(scene.aws).send(command)))?.InstanceProfile;
+  const profile = (await unlessGone(iamOf(context.aws).send(command)))?.InstanceProfile;
   if (!profile?.Arn) return [];
   const tags = tagsOf(profile.Tags);
   const createdAt = profile.CreateDate?.getTime();
-  const tie = await scene.clusters.tieOf(tags, { createdAt });
+  const tie = await context.clusters.tieOf(tags, { createdAt });
   const karpenters = tie?.standing === 'gone' && name.startsWith(`${tie.name}_`);
-  const region = tags[REGION_TAG] ?? scene.place.region;
+  const region = tags[REGION_TAG] ?? context.place.region;
 
-  const instances = await instancesBy(scene.aws, 'iam-instance-profile.arn', profile.Arn);
+  const instances = await instancesBy(context.aws, 'iam-instance-profile.arn', profile.Arn);
   const users = instances.filter(({ State }) => State?.Name !== 'shutting-down');
-  const going = await Promise.all(users.map((instance) => isGoing(scene, instance)));
+  const going = await Promise.all(users.map((instance) => isGoing(context, instance)));
   const staying = users.filter((_, index) => !going[index]).map(({ InstanceId }) => InstanceId);
 
   const finding: Finding = {
@@ -72,7 +72,7 @@ async function examine(scene: Scene, role: Resource, name: string): Promise<Find
     evidence: [`It contains role ${role.id}, and the stack will not take that out.`],
   };
   const inUse = (why: string): Finding => ({ ...finding, tier: 'manual', evidence: [...finding.evidence, why] });
-  if (region !== scene.place.region) return [inUse(`It is for a cluster in ${region}.`)];
+  if (region !== context.place.region) return [inUse(`It is for a cluster in ${region}.`)];
   if (staying.length > 0) {
     const named = staying.map((id): Finding => ({
       id,
@@ -81,7 +81,7 @@ async function examine(scene: Scene, role: Resource, name: string): Promise<Find
       label: `instance ${id}`,
       tier: 'manual',
       evidence: [`It gets its credentials from role ${role.id}, through instance profile ${name}.`],
-      link: scene.place.link('ec2', `InstanceDetails:instanceId=${id}`),
+      link: context.place.link('ec2', `InstanceDetails:instanceId=${id}`),
     }));
     return [inUse(`It is in use by ${listOf(staying)}.`), ...named];
   }
@@ -94,8 +94,8 @@ async function examine(scene: Scene, role: Resource, name: string): Promise<Find
         ...(karpenters ? [`Karpenter made it for cluster ${tie.name}, which is gone.`] : []),
       ],
       after: users.map(({ InstanceId }) => InstanceId),
-      protection: await protectionOf(scene, role, { sort: 'role', id: role.id }),
-      command: awsCommand(scene, 'iam', ...words),
+      protection: await protectionOf(context, role, { sort: 'role', id: role.id }),
+      command: awsCommand(context, 'iam', ...words),
       step: removal(role.id, name, profile.Arn, karpenters),
     },
   ];
@@ -113,14 +113,14 @@ export const instanceProfile: Kind = {
   explains: failedWith(/must remove roles from instance profile/i, TYPES.role),
   holders: {
     of: ofType(TYPES.role),
-    async find(role, scene) {
-      const pages = iam.paginateListInstanceProfilesForRole({ client: iamOf(scene.aws) }, { RoleName: role.id });
-      const nodeGroupsToGo = !hasFailed(role) && scene.pending('AWS::EKS::Nodegroup').length > 0;
+    async find(role, context) {
+      const pages = iam.paginateListInstanceProfilesForRole({ client: iamOf(context.aws) }, { RoleName: role.id });
+      const nodeGroupsToGo = !hasFailed(role) && context.pending('AWS::EKS::Nodegroup').length > 0;
       const profiles = (await listed(pages, (page) => page.InstanceProfiles))
         .flatMap(({ InstanceProfileName }) => InstanceProfileName ?? [])
-        .filter((id) => scene.member({ id, type: TYPE })?.fate !== 'pending')
+        .filter((id) => context.member({ id, type: TYPE })?.disposition !== 'pending')
         .filter((name) => !(nodeGroupsToGo && NODE_GROUP_PROFILE.test(name)));
-      return (await Promise.all(profiles.map((name) => examine(scene, role, name)))).flat();
+      return (await Promise.all(profiles.map((name) => examine(context, role, name)))).flat();
     },
   },
 };

@@ -1,7 +1,7 @@
 import { paginateGetGroup, paginateListGroupsForUser, RemoveUserFromGroupCommand } from '@aws-sdk/client-iam';
 import { foreignClaims, names } from '../claims.ts';
 import { failedWith, type Kind, ofType } from '../kind.ts';
-import type { Scene } from '../scene.ts';
+import type { DiagnosisContext } from '../context.ts';
 import { type Attachment, ENTITY_READS, outside } from './attachment.ts';
 import { iamOf, listed, type Principal, TYPES } from './entities.ts';
 import { groupDenies } from './policies.ts';
@@ -10,13 +10,18 @@ const KIND = 'iam-membership';
 const ADDITION = 'AWS::IAM::UserToGroupAddition';
 const REMOVE = 'iam:RemoveUserFromGroup';
 
-function membership(scene: Scene, UserName: string, GroupName: string, heldEnd: 'user' | 'group'): Attachment {
+function membership(
+  context: DiagnosisContext,
+  UserName: string,
+  GroupName: string,
+  heldEnd: 'user' | 'group',
+): Attachment {
   const user: Principal = { sort: 'user', id: UserName };
   const group: Principal = { sort: 'group', id: GroupName };
   const [held, other] = heldEnd === 'user' ? [user, group] : [group, user];
   return {
     // Where both ends are the stack's, each finds the same blocker.
-    id: scene.isDoomed(GroupName) ? UserName : other.id,
+    id: context.isDoomed(GroupName) ? UserName : other.id,
     kind: KIND,
     scope: `${UserName} ${GroupName}`,
     label: `user ${UserName} in group ${GroupName}`,
@@ -32,9 +37,9 @@ function membership(scene: Scene, UserName: string, GroupName: string, heldEnd: 
       const properties = await claim.properties();
       return names(claim, properties.GroupName, GroupName, unsure) && names(claim, properties.Users, UserName, unsure);
     },
-    suspects: () => foreignClaims(scene, [ADDITION]),
+    suspects: () => foreignClaims(context, [ADDITION]),
     inspect: async () => ({
-      widens: (await groupDenies(scene.aws, GroupName)) ? 'One of the group’s policies denies something.' : undefined,
+      widens: (await groupDenies(context.aws, GroupName)) ? 'One of the group’s policies denies something.' : undefined,
       record: `User ${UserName} was a member of group ${GroupName}.`,
     }),
     removal: {
@@ -65,18 +70,18 @@ export const groupMembership: Kind = {
   explains: failedWith(/must remove users? from (all )?groups?/i, TYPES.user, TYPES.group),
   holders: {
     of: ofType(TYPES.user, TYPES.group),
-    async find(resource, scene) {
+    async find(resource, context) {
       const { id, type } = resource;
-      const client = iamOf(scene.aws);
+      const client = iamOf(context.aws);
       const memberships =
         type === TYPES.user
           ? listed(paginateListGroupsForUser({ client }, { UserName: id }), ({ Groups }) =>
-              Groups?.map(({ GroupName = '' }) => membership(scene, id, GroupName, 'user')),
+              Groups?.map(({ GroupName = '' }) => membership(context, id, GroupName, 'user')),
             )
           : listed(paginateGetGroup({ client }, { GroupName: id }), ({ Users }) =>
-              Users?.map(({ UserName = '' }) => membership(scene, UserName, id, 'group')),
+              Users?.map(({ UserName = '' }) => membership(context, UserName, id, 'group')),
             );
-      return outside(scene, resource, await memberships);
+      return outside(context, resource, await memberships);
     },
   },
 };

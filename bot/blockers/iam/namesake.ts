@@ -12,13 +12,13 @@ export const entityNamesake: Kind = {
   prevention: 'Let CloudFormation name roles and policies, and finish deleting a stack before using its names again.',
   holders: {
     of: (resource) => Object.values(TYPES).includes(resource.type),
-    async find(resource, scene) {
-      if (!awaitsRetry(scene, resource)) return [];
+    async find(resource, context) {
+      if (!awaitsRetry(context, resource)) return [];
       const details = await unlessGone(
-        detailsOf(scene.aws, principalOf(resource) ?? { sort: 'policy', id: resource.id }),
+        detailsOf(context.aws, principalOf(resource) ?? { sort: 'policy', id: resource.id }),
       );
       if (!details) return [];
-      return namesakeInTheWay(scene, resource, entityNamesake.name, {
+      return namesakeInTheWay(context, resource, entityNamesake.name, {
         tags: details.tags,
         createdAt: () => details.createdAt,
       });

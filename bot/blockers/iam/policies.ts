@@ -2,7 +2,7 @@
 import * as iam from '@aws-sdk/client-iam';
 import { z } from 'zod';
 import { type Aws, once } from '../../aws/aws.ts';
-import { detailsOf, iamOf, listed, type Principal, type PrincipalSort } from './entities.ts';
+import { detailsOf, iamOf, listed, type Principal, type PrincipalType } from './entities.ts';
 
 type Client = iam.IAMClient;
 
@@ -14,7 +14,7 @@ interface PolicyCalls {
   deleteInline: (client: Client, name: string, PolicyName: string) => Promise<unknown>;
 }
 
-export const CALLS: Record<PrincipalSort, PolicyCalls> = {
+export const CALLS: Record<PrincipalType, PolicyCalls> = {
   role: {
     attached: (client, RoleName) => iam.paginateListAttachedRolePolicies({ client }, { RoleName }),
     detach: (client, RoleName, PolicyArn) => client.send(new iam.DetachRolePolicyCommand({ RoleName, PolicyArn })),

@@ -3,7 +3,7 @@ import { connect } from '../../aws/kubernetes/connection.ts';
 import type { ApiService } from '../../aws/kubernetes/objects.ts';
 import { listOf } from '../../core/words.ts';
 import type { Kind } from '../kind.ts';
-import { type Cause, complaintOf, type Inside } from './inside.ts';
+import { type Cause, conditionMessage, type ClusterContext } from './cluster-context.ts';
 
 export const apiService: Kind = {
   name: 'kubernetes-api-service',
@@ -14,12 +14,12 @@ export const apiService: Kind = {
     'Make the chart depend on its namespace, so that its APIService is uninstalled before the namespace goes.',
 };
 
-async function causeIn({ metadata, spec, status }: ApiService, inside: Inside): Promise<Cause[]> {
-  const { scene, cluster, reads, terminating } = inside;
+async function causeIn({ metadata, spec, status }: ApiService, inCluster: ClusterContext): Promise<Cause[]> {
+  const { context, cluster, reads, terminating } = inCluster;
   const api = `${spec.group}/${spec.version}`;
   const unavailable = status.conditions.some(({ type, status }) => type === 'Available' && status === 'False');
   const stalled = terminating
-    .filter((namespace) => complaintOf(namespace, 'NamespaceDeletionDiscoveryFailure')?.includes(` ${api}:`))
+    .filter((namespace) => conditionMessage(namespace, 'NamespaceDeletionDiscoveryFailure')?.includes(` ${api}:`))
     .map((namespace) => namespace.metadata.name);
   if (!spec.service || !unavailable || stalled.length === 0) return [];
 
@@ -40,13 +40,13 @@ async function causeIn({ metadata, spec, status }: ApiService, inside: Inside): 
         summary: `Delete ${label} in cluster ${cluster.name}`,
         permissions: [],
         record: `It sent ${api} to ${service}.`,
-        run: async (aws) => deleteApiService(await connect(aws, cluster, scene.actor.type), metadata),
+        run: async (aws) => deleteApiService(await connect(aws, cluster, context.actor.type), metadata),
       },
     },
   ];
 }
 
-export async function apiServiceCauses(inside: Inside): Promise<Cause[]> {
-  if (inside.terminating.length === 0) return [];
-  return (await Promise.all((await inside.reads.apiServices()).map((entry) => causeIn(entry, inside)))).flat();
+export async function apiServiceCauses(inCluster: ClusterContext): Promise<Cause[]> {
+  if (inCluster.terminating.length === 0) return [];
+  return (await Promise.all((await inCluster.reads.apiServices()).map((entry) => causeIn(entry, inCluster)))).flat();
 }

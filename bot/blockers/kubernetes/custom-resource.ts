@@ -3,17 +3,17 @@ import { KubernetesError } from '../../aws/kubernetes/errors.ts';
 import type { Resource } from '../../core/diagnosis.ts';
 import { listOf } from '../../core/words.ts';
 import type { Finding, Kind } from '../kind.ts';
-import type { Scene } from '../scene.ts';
+import type { DiagnosisContext } from '../context.ts';
 import { hasFailed, isHanging, skipping } from '../skip.ts';
 import { apiServiceCauses } from './api-service.ts';
 import { stateOf } from './cluster-state.ts';
 import { type Declared, declaredBy, isKubernetesResource } from './declared.ts';
 import { finalizerCauses } from './finalizer.ts';
-import { type Cause, enter } from './inside.ts';
+import { type Cause, openCluster } from './cluster-context.ts';
 import { pathWentFirst } from './network-path.ts';
 
 const NAME = 'kubernetes-resource';
-const MOST_REMARKS = 5;
+const MAX_REMARKS = 5;
 
 const remarkOn =
   (what: string) =>
@@ -30,48 +30,48 @@ const onlyTold = (cause: Cause): Cause =>
     ? `${cause.evidence.join(' ')} Unstuck may only read this cluster; unstuck fix can remove ${cause.label}.`
     : cause;
 
-async function lookInside(cluster: Cluster, declared: Declared, scene: Scene): Promise<Cause[]> {
-  const inside = await enter(cluster, declared, scene);
+async function causesInCluster(cluster: Cluster, declared: Declared, context: DiagnosisContext): Promise<Cause[]> {
+  const inCluster = await openCluster(cluster, declared, context);
   const looks = await Promise.all([
-    apiServiceCauses(inside).catch(remarkOn('The cluster’s APIServices could not be checked.')),
-    finalizerCauses(inside).catch(remarkOn('The cluster’s finalizers could not be checked.')),
+    apiServiceCauses(inCluster).catch(remarkOn('The cluster’s APIServices could not be checked.')),
+    finalizerCauses(inCluster).catch(remarkOn('The cluster’s finalizers could not be checked.')),
   ]);
   const causes = looks.flat();
   if (causes.length === 0) return [`Nothing was found in cluster ${cluster.name} that holds it.`];
-  const readOnly = scene.actor.type === 'bot' && causes.some(isFix) && !(await inside.reads.admitsFixer());
+  const readOnly = context.actor.type === 'bot' && causes.some(isFix) && !(await inCluster.reads.admitsFixer());
   return readOnly ? causes.map(onlyTold) : causes;
 }
 
-function evidenceFor(resource: Resource, { leaves }: Declared, causes: Cause[], scene: Scene): string[] {
+function evidenceFor(resource: Resource, { leaves }: Declared, causes: Cause[], context: DiagnosisContext): string[] {
   const awaited = causes.filter(isFix).map(({ label }) => label);
   const waits = `It waits for ${listOf(awaited, 2)}. It is skipped only if the delete has to be retried.`;
   return [
-    ...causes.filter((cause) => typeof cause === 'string').slice(0, MOST_REMARKS),
-    ...(awaited.length > 0 ? [waits] : pathWentFirst(resource, scene)),
+    ...causes.filter((cause) => typeof cause === 'string').slice(0, MAX_REMARKS),
+    ...(awaited.length > 0 ? [waits] : pathWentFirst(resource, context)),
     leaves.length > 0
       ? `Skipping it may leave ${listOf(leaves)} in the cluster.`
       : 'It only reads from the cluster, so skipping it leaves nothing.',
   ];
 }
 
-async function find(resource: Resource, scene: Scene): Promise<Finding[]> {
-  const declared = declaredBy(resource.type, await scene.properties(resource));
-  const state = await stateOf(declared.cluster, scene);
+async function find(resource: Resource, context: DiagnosisContext): Promise<Finding[]> {
+  const declared = declaredBy(resource.type, await context.properties(resource));
+  const state = await stateOf(declared.cluster, context);
   const skip = { ...skipping(resource, 'custom'), kind: NAME };
   if (state.is === 'gone') {
     const evidence = [`Cluster ${declared.cluster} is gone, so nothing is left for it to delete.`];
     return [{ ...skip, tier: 'auto', evidence }];
   }
-  if (!hasFailed(resource) && !isHanging(resource, scene)) return [];
+  if (!hasFailed(resource) && !isHanging(resource, context)) return [];
 
   const causes =
     state.is === 'unknown'
       ? [state.why]
-      : await lookInside(state.cluster, declared, scene).catch(
+      : await causesInCluster(state.cluster, declared, context).catch(
           remarkOn(`Cluster ${declared.cluster} exists, but cannot be reached.`),
         );
   const fixes = causes.filter(isFix);
-  const evidence = evidenceFor(resource, declared, causes, scene);
+  const evidence = evidenceFor(resource, declared, causes, context);
   // The skip comes with the fixes, so that one click is enough even if the handler never answers again.
   return [...fixes, { ...skip, tier: 'approval', evidence, after: fixes.map(({ id }) => id) }];
 }

@@ -5,7 +5,7 @@ import { listOf } from '../../core/words.ts';
 import type { Kind } from '../kind.ts';
 import { controllerOf, traceOf } from './controllers.ts';
 import { describeObject } from './declared.ts';
-import { type Cause, complaintOf, type Inside } from './inside.ts';
+import { type Cause, conditionMessage, type ClusterContext } from './cluster-context.ts';
 
 export const finalizer: Kind = {
   name: 'kubernetes-finalizer',
@@ -16,7 +16,7 @@ export const finalizer: Kind = {
 };
 
 /** The custom resource waits for its own objects, and for all in its namespaces or of the kinds that it defines. */
-const isAwaited = ({ type, kind, metadata, definition }: HeldObject, { owns, terminating }: Inside): boolean =>
+const isAwaited = ({ type, kind, metadata, definition }: HeldObject, { owns, terminating }: ClusterContext): boolean =>
   owns(type.group, kind, metadata) ||
   terminating.some((namespace) => namespace.metadata.name === metadata.namespace) ||
   (definition.deletionTimestamp !== undefined && owns('apiextensions.k8s.io', 'CustomResourceDefinition', definition));
@@ -28,7 +28,7 @@ async function fluxBalancers(reads: ClusterReads): Promise<string[]> {
     .map(describeObject);
 }
 
-async function causeIn(held: HeldObject, { scene, cluster, reads }: Inside): Promise<Cause> {
+async function causeIn(held: HeldObject, { context, cluster, reads }: ClusterContext): Promise<Cause> {
   const { type, kind, metadata } = held;
   const object = describeObject({ kind, ...metadata });
   const controller = controllerOf(type.group);
@@ -36,7 +36,7 @@ async function causeIn(held: HeldObject, { scene, cluster, reads }: Inside): Pro
     return `${object} waits for ${listOf(metadata.finalizers)}, which Unstuck does not remove.`;
   }
   const waits = `${object} is being deleted, and waits for ${controller.name} to remove ${controller.finalizer}.`;
-  const trace = await traceOf(controller, reads, scene.now);
+  const trace = await traceOf(controller, reads, context.now);
   if (trace) return `${waits} The controller may still be there (${trace}), so the finalizer stays.`;
   if (held.remote)
     return `${waits} It installs into another cluster, whose load balancers cannot be seen, so it stays.`;
@@ -57,23 +57,26 @@ async function causeIn(held: HeldObject, { scene, cluster, reads }: Inside): Pro
     step: {
       summary: `Remove ${label} in cluster ${cluster.name}`,
       permissions: [],
-      run: async (aws) => removeFinalizer(await connect(aws, cluster, scene.actor.type), held, controller.finalizer),
+      run: async (aws) => removeFinalizer(await connect(aws, cluster, context.actor.type), held, controller.finalizer),
     },
   };
 }
 
 /** The finalizers that a namespace says it waits for, apart from those already looked at. */
-function otherFinalizers({ terminating }: Inside, held: HeldObject[]): string[] {
+function otherFinalizers({ terminating }: ClusterContext, held: HeldObject[]): string[] {
   const seen = new Set(held.flatMap(({ metadata }) => metadata.finalizers));
   return terminating.flatMap((namespace) => {
-    const complaint = complaintOf(namespace, 'NamespaceFinalizersRemaining') ?? '';
+    const complaint = conditionMessage(namespace, 'NamespaceFinalizersRemaining') ?? '';
     const names = (complaint.match(/[-\w./]+(?= in \d+ resource instances)/g) ?? []).filter((name) => !seen.has(name));
     if (names.length === 0) return [];
     return `Namespace ${namespace.metadata.name} waits for ${listOf(names)}, which Unstuck does not remove.`;
   });
 }
 
-export async function finalizerCauses(inside: Inside): Promise<Cause[]> {
-  const held = (await inside.reads.heldObjects()).filter((object) => isAwaited(object, inside));
-  return [...(await Promise.all(held.map((object) => causeIn(object, inside)))), ...otherFinalizers(inside, held)];
+export async function finalizerCauses(inCluster: ClusterContext): Promise<Cause[]> {
+  const held = (await inCluster.reads.heldObjects()).filter((object) => isAwaited(object, inCluster));
+  return [
+    ...(await Promise.all(held.map((object) => causeIn(object, inCluster)))),
+    ...otherFinalizers(inCluster, held),
+  ];
 }

@@ -1,6 +1,6 @@
 import type { Resource } from '../../core/diagnosis.ts';
 import { listOf } from '../../core/words.ts';
-import type { Scene } from '../scene.ts';
+import type { DiagnosisContext } from '../context.ts';
 
 /** What the CDK's kubectl handler, a function in the VPC, needs in order to reach the cluster and to answer. */
 const PATH_TYPES = ['SecurityGroupIngress', 'SecurityGroupEgress', 'NatGateway', 'Route', 'VPCEndpoint'].map(
@@ -8,11 +8,11 @@ const PATH_TYPES = ['SecurityGroupIngress', 'SecurityGroupEgress', 'NatGateway',
 );
 
 /** Explains a time-out by what the stack had already deleted. */
-export function pathWentFirst({ stack }: Resource, scene: Scene): string[] {
-  const gaveUpAt = stack?.status === 'DELETE_FAILED' ? stack.since : scene.now;
+export function pathWentFirst({ stack }: Resource, context: DiagnosisContext): string[] {
+  const gaveUpAt = stack?.status === 'DELETE_FAILED' ? stack.since : context.now;
   const timedOut = stack?.status !== 'DELETE_FAILED' || /did not receive a response/.test(stack.reason ?? '');
-  const gone = (scene.tree?.members ?? [])
-    .filter(({ fate, resource }) => fate === 'deleted' && PATH_TYPES.includes(resource.type))
+  const gone = (context.tree?.members ?? [])
+    .filter(({ disposition, resource }) => disposition === 'deleted' && PATH_TYPES.includes(resource.type))
     .filter(({ resource }) => resource.stack.since <= gaveUpAt)
     .map(({ resource }) => resource.label);
   if (!timedOut || gone.length === 0) return [];

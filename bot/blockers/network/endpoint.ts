@@ -2,23 +2,23 @@ import type { VpcEndpoint } from '@aws-sdk/client-ec2';
 import { endpointsBy } from '../../aws/network.ts';
 import { tagsOf } from '../../aws/tags.ts';
 import { type Finding, type Kind, ofType } from '../kind.ts';
-import type { Scene } from '../scene.ts';
+import type { DiagnosisContext } from '../context.ts';
 import { isGuardDutyEndpoint } from './guardduty.ts';
-import { ENDPOINT, VPC } from './locate.ts';
-import { removablePlumbing } from './plumbing.ts';
+import { VPC_ENDPOINT, VPC } from './locate.ts';
+import { removableNetworking } from './outside-networking.ts';
 import { MONTHLY } from './prices.ts';
 import { actionsToRemove } from './removal.ts';
 import { releasedInterface } from './unowned-interface.ts';
 
 const KIND = 'vpc-endpoint';
 
-function describe(endpoint: VpcEndpoint, scene: Scene): Finding {
+function describe(endpoint: VpcEndpoint, context: DiagnosisContext): Finding {
   const { VpcEndpointId: id = '', VpcId: vpcId = '', ServiceName } = endpoint;
-  const thing = { type: ENDPOINT, id, vpcId, label: `VPC endpoint ${id} (${ServiceName})` };
+  const thing = { type: VPC_ENDPOINT, id, vpcId, label: `VPC endpoint ${id} (${ServiceName})` };
   const finding: Finding = {
-    ...removablePlumbing(KIND, thing, scene, endpoint.State?.toLowerCase() === 'deleting'),
+    ...removableNetworking(KIND, thing, context, endpoint.State?.toLowerCase() === 'deleting'),
     tags: tagsOf(endpoint.Tags),
-    link: scene.place.link('vpcconsole', `EndpointDetails:vpcEndpointId=${id}`),
+    link: context.place.link('vpcconsole', `EndpointDetails:vpcEndpointId=${id}`),
   };
   if (finding.tier !== 'approval') return finding;
   if (isGuardDutyEndpoint(endpoint)) {
@@ -41,19 +41,20 @@ export const vpcEndpoint: Kind = {
   summary: 'A VPC endpoint made outside the stack, in a VPC that is being deleted',
   tiers: ['approval', 'wait', 'manual'],
   reads: ['ec2:DescribeVpcEndpoints'],
-  changes: actionsToRemove(ENDPOINT),
+  changes: actionsToRemove(VPC_ENDPOINT),
   prevention: 'Declare endpoints in the stack that owns the VPC.',
   holders: {
     of: ofType(VPC),
-    find: async ({ id }, scene) => (await endpointsBy(scene.aws, 'vpc-id', id)).map((found) => describe(found, scene)),
+    find: async ({ id }, context) =>
+      (await endpointsBy(context.aws, 'vpc-id', id)).map((found) => describe(found, context)),
   },
   interfaces: {
     claims: ({ InterfaceType = '', Description = '' }) =>
       /^(vpc|gateway_load_balancer)_endpoint$/.test(InterfaceType) || Description.startsWith('VPC Endpoint Interface'),
-    identify: async (eni, scene) => {
-      const endpoints = await endpointsBy(scene.aws, 'vpc-id', eni.VpcId);
+    identify: async (eni, context) => {
+      const endpoints = await endpointsBy(context.aws, 'vpc-id', eni.VpcId);
       const owner = endpoints.find(({ NetworkInterfaceIds }) => NetworkInterfaceIds?.includes(eni.NetworkInterfaceId));
-      return [owner ? describe(owner, scene) : releasedInterface(eni, scene, 'endpoint')];
+      return [owner ? describe(owner, context) : releasedInterface(eni, context, 'endpoint')];
     },
   },
 };

@@ -1,16 +1,16 @@
 import type { VpcEndpoint } from '@aws-sdk/client-ec2';
-import type { Group } from '../../aws/network.ts';
+import type { SecurityGroup } from '../../aws/network.ts';
 import { tagsOf } from '../../aws/tags.ts';
 import type { Kind } from '../kind.ts';
-import { ENDPOINT, GROUP } from './locate.ts';
+import { VPC_ENDPOINT, SECURITY_GROUP } from './locate.ts';
 import { actionsToRemove } from './removal.ts';
 
-const isManaged = ({ Tags }: Group | VpcEndpoint): boolean => tagsOf(Tags).GuardDutyManaged === 'true';
+const isManaged = ({ Tags }: SecurityGroup | VpcEndpoint): boolean => tagsOf(Tags).GuardDutyManaged === 'true';
 
 export const isGuardDutyEndpoint = (endpoint: VpcEndpoint): boolean =>
   isManaged(endpoint) && /^(cn\.)?com\.amazonaws\.[-a-z0-9]+\.guardduty-data(-fips)?$/.test(endpoint.ServiceName ?? '');
 
-export const isGuardDutyGroup = (group: Group): boolean =>
+export const isGuardDutyGroup = (group: SecurityGroup): boolean =>
   isManaged(group) && group.GroupName === `GuardDutyManagedSecurityGroup-${group.VpcId}`;
 
 /** The endpoint and group kinds find these. As a kind of their own, they have their own cap on coming back. */
@@ -19,6 +19,6 @@ export const guardDuty: Kind = {
   summary: 'GuardDuty’s endpoint and security group, in a VPC that is being deleted',
   tiers: ['auto'],
   reads: ['ec2:DescribeVpcEndpoints', 'ec2:DescribeSecurityGroups'],
-  changes: actionsToRemove(ENDPOINT, GROUP),
+  changes: actionsToRemove(VPC_ENDPOINT, SECURITY_GROUP),
   prevention: 'Declare the guardduty-data endpoint in the stack, so that GuardDuty has no need to add its own.',
 };

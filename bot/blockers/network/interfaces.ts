@@ -1,48 +1,62 @@
 import { describeFailure } from '../../aws/errors.ts';
-import { type Interface, interfacesAt, interfacesIn } from '../../aws/network.ts';
+import { type NetworkInterface, interfacesAt, interfacesIn } from '../../aws/network.ts';
 import { tagsOf } from '../../aws/tags.ts';
 import type { Resource } from '../../core/diagnosis.ts';
 import { keepTagIn } from '../../core/tags.ts';
 import { failedWith, type Finding, type Kind, ofType } from '../kind.ts';
-import type { Scene } from '../scene.ts';
+import type { DiagnosisContext } from '../context.ts';
 import { unseenWorkloads } from '../unknown.ts';
-import { ACL, ATTACHMENT, GATEWAY, GROUP, INTERFACE, ROUTE_TABLE, SUBNET, VPC, vpcOf } from './locate.ts';
+import {
+  NETWORK_ACL,
+  GATEWAY_ATTACHMENT,
+  INTERNET_GATEWAY,
+  SECURITY_GROUP,
+  NETWORK_INTERFACE,
+  ROUTE_TABLE,
+  SUBNET,
+  VPC,
+  vpcOf,
+} from './locate.ts';
 import { actionsToRemove } from './removal.ts';
 import { UNOWNED_INTERFACE, unownedInterface } from './unowned-interface.ts';
 
 /** A handler that keeps being refused can also end by saying that it ran out of time. */
 const HELD = /dependen|mapped public address|in use|timed out|stabiliz|exceeded attempts/i;
 
-const untouchable = (eni: Interface, scene: Scene, unknown: string): Finding => ({
-  ...unownedInterface(eni, scene),
+const unidentified = (eni: NetworkInterface, context: DiagnosisContext, unknown: string): Finding => ({
+  ...unownedInterface(eni, context),
   tier: 'manual',
   step: undefined,
   workloadIn: eni.VpcId,
   unknown,
 });
 
-async function ownersOf(eni: Interface, scene: Scene, kinds: Kind[]): Promise<Finding[]> {
-  if (eni.OwnerId && eni.OwnerId !== scene.place.account) {
-    return [untouchable(eni, scene, `It belongs to account ${eni.OwnerId}, which Unstuck cannot look into.`)];
+async function ownersOf(eni: NetworkInterface, context: DiagnosisContext, kinds: Kind[]): Promise<Finding[]> {
+  if (eni.OwnerId && eni.OwnerId !== context.place.account) {
+    return [unidentified(eni, context, `It belongs to account ${eni.OwnerId}, which Unstuck cannot look into.`)];
   }
   const claimant = kinds.find(({ interfaces }) => interfaces?.claims(eni))?.interfaces;
   try {
-    return claimant ? await claimant.identify(eni, scene) : [unownedInterface(eni, scene)];
+    return claimant ? await claimant.identify(eni, context) : [unownedInterface(eni, context)];
   } catch (error) {
-    return [untouchable(eni, scene, describeFailure(error))];
+    return [unidentified(eni, context, describeFailure(error))];
   }
 }
 
-const identified = new WeakMap<Scene, Map<string, Promise<Finding[]>>>();
+const identified = new WeakMap<DiagnosisContext, Map<string, Promise<Finding[]>>>();
 
 /** What stands behind these interfaces. */
-export async function identifyAll(enis: Interface[], scene: Scene, kinds: Kind[]): Promise<Finding[]> {
-  const known = identified.get(scene) ?? new Map<string, Promise<Finding[]>>();
-  identified.set(scene, known);
-  const identify = async (eni: Interface): Promise<Finding[]> => {
+export async function identifyAll(
+  enis: NetworkInterface[],
+  context: DiagnosisContext,
+  kinds: Kind[],
+): Promise<Finding[]> {
+  const known = identified.get(context) ?? new Map<string, Promise<Finding[]>>();
+  identified.set(context, known);
+  const identify = async (eni: NetworkInterface): Promise<Finding[]> => {
     const id = eni.NetworkInterfaceId;
     const kept = keepTagIn(tagsOf(eni.TagSet));
-    return (await ownersOf(eni, scene, kinds)).map((finding) =>
+    return (await ownersOf(eni, context, kinds)).map((finding) =>
       finding.leftoverOf ? finding : { ...finding, covers: [id], protection: finding.protection ?? kept },
     );
   };
@@ -54,11 +68,16 @@ export async function identifyAll(enis: Interface[], scene: Scene, kinds: Kind[]
   return (await Promise.all(findings)).flat();
 }
 
-async function interfacesHolding(resource: Resource, vpcId: string, scene: Scene): Promise<Interface[]> {
-  if (resource.type === SUBNET || resource.type === GROUP) return interfacesAt(scene.aws, vpcId, resource.id);
-  const all = await interfacesIn(scene.aws, vpcId);
+async function interfacesHolding(
+  resource: Resource,
+  vpcId: string,
+  context: DiagnosisContext,
+): Promise<NetworkInterface[]> {
+  if (resource.type === SUBNET || resource.type === SECURITY_GROUP)
+    return interfacesAt(context.aws, vpcId, resource.id);
+  const all = await interfacesIn(context.aws, vpcId);
   if (resource.type === VPC) return all;
-  const isPublic = (eni: Interface): boolean =>
+  const isPublic = (eni: NetworkInterface): boolean =>
     [eni, ...(eni.PrivateIpAddresses ?? [])].some(({ Association }) => Association?.PublicIp);
   return resource.id.startsWith('VGW|') ? [] : all.filter(isPublic);
 }
@@ -70,16 +89,25 @@ export const interfaces = (kinds: Kind[]): Kind => ({
     'Any other network interface: deleted if detached, waited for if AWS is releasing it, otherwise shown in full',
   tiers: ['approval', 'wait', 'manual'],
   reads: ['ec2:DescribeNetworkInterfaces'],
-  changes: actionsToRemove(INTERFACE),
+  changes: actionsToRemove(NETWORK_INTERFACE),
   prevention: 'Delete whatever runs in a VPC before the stack that owns the VPC.',
-  explains: failedWith(HELD, VPC, SUBNET, GROUP, GATEWAY, ATTACHMENT, ROUTE_TABLE, ACL),
+  explains: failedWith(
+    HELD,
+    VPC,
+    SUBNET,
+    SECURITY_GROUP,
+    INTERNET_GATEWAY,
+    GATEWAY_ATTACHMENT,
+    ROUTE_TABLE,
+    NETWORK_ACL,
+  ),
   holders: {
-    of: ofType(VPC, SUBNET, GROUP, GATEWAY, ATTACHMENT),
-    find: async (resource, scene) => {
-      const vpcId = await vpcOf(resource, scene);
+    of: ofType(VPC, SUBNET, SECURITY_GROUP, INTERNET_GATEWAY, GATEWAY_ATTACHMENT),
+    find: async (resource, context) => {
+      const vpcId = await vpcOf(resource, context);
       if (!vpcId) return [];
-      return interfacesHolding(resource, vpcId, scene).then(
-        (enis) => identifyAll(enis, scene, kinds),
+      return interfacesHolding(resource, vpcId, context).then(
+        (enis) => identifyAll(enis, context, kinds),
         (error: unknown) => [unseenWorkloads(error, vpcId)],
       );
     },

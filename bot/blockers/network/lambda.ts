@@ -1,11 +1,11 @@
 import { deleteVersion, functionTags, type FunctionVersion, usesOf, versionsUsing } from '../../aws/functions.ts';
-import { groupIdsOf, type Interface, isDetached } from '../../aws/network.ts';
+import { groupIdsOf, type NetworkInterface, isDetached } from '../../aws/network.ts';
 import { listOf } from '../../core/words.ts';
 import { STACK_TAG } from '../../core/tags.ts';
 import { failedWith, type Finding, type Kind } from '../kind.ts';
-import type { Scene } from '../scene.ts';
-import { stillNaming } from '../unknown.ts';
-import { INTERFACE } from './locate.ts';
+import type { DiagnosisContext } from '../context.ts';
+import { withFailedLookup } from '../unknown.ts';
+import { NETWORK_INTERFACE } from './locate.ts';
 import { actionsToRemove } from './removal.ts';
 import { aboutInterface, removableInterface } from './unowned-interface.ts';
 
@@ -13,7 +13,7 @@ const FUNCTION = 'AWS::Lambda::Function';
 const KIND = 'lambda-interface';
 const NOUN = 'Lambda interface';
 
-async function user(version: FunctionVersion, eni: Interface, scene: Scene): Promise<Finding> {
+async function user(version: FunctionVersion, eni: NetworkInterface, context: DiagnosisContext): Promise<Finding> {
   const { name, functionArn } = version;
   const published = /^\d+$/.test(version.version);
   const arn = published ? `${functionArn}:${version.version}` : functionArn;
@@ -28,25 +28,25 @@ async function user(version: FunctionVersion, eni: Interface, scene: Scene): Pro
     evidence: [shares],
     identities: [whole, { id: arn }],
     workloadIn: eni.VpcId,
-    link: scene.place.link('lambda', `/functions/${name}`),
+    link: context.place.link('lambda', `/functions/${name}`),
   };
-  if (!published || scene.member(whole)?.fate === 'pending') return finding;
-  return offerIfUnused(version, finding, scene).catch(stillNaming(finding));
+  if (!published || context.member(whole)?.disposition === 'pending') return finding;
+  return offerIfUnused(version, finding, context).catch(withFailedLookup(finding));
 }
 
-async function offerIfUnused(version: FunctionVersion, finding: Finding, scene: Scene): Promise<Finding> {
+async function offerIfUnused(version: FunctionVersion, finding: Finding, context: DiagnosisContext): Promise<Finding> {
   const { name, functionArn } = version;
   const {
     id: arn,
     evidence: [shares = ''],
   } = finding;
   const [uses, tags] = await Promise.all([
-    usesOf(scene.aws, name, version.version),
-    functionTags(scene.aws, functionArn),
+    usesOf(context.aws, name, version.version),
+    functionTags(context.aws, functionArn),
   ]);
   if (uses.length > 0) return { ...finding, tags, evidence: [shares, `It is in use by ${listOf(uses)}.`] };
   // An update that moves the stack's own function leaves its old versions on the group that it dropped.
-  const movedByUpdate = scene.subject.phase === 'live' && tags[STACK_TAG] === scene.subject.id;
+  const movedByUpdate = context.subject.phase === 'live' && tags[STACK_TAG] === context.subject.id;
   return {
     ...finding,
     identities: movedByUpdate ? [{ id: arn }] : finding.identities,
@@ -61,18 +61,18 @@ async function offerIfUnused(version: FunctionVersion, finding: Finding, scene: 
   };
 }
 
-async function identify(eni: Interface, scene: Scene): Promise<Finding[]> {
+async function identify(eni: NetworkInterface, context: DiagnosisContext): Promise<Finding[]> {
   // The function in the description only made the interface. Others may be using it.
-  const users = await versionsUsing(scene.aws, eni.SubnetId, groupIdsOf(eni));
-  if (users.length > 0) return Promise.all(users.map((version) => user(version, eni, scene)));
+  const users = await versionsUsing(context.aws, eni.SubnetId, groupIdsOf(eni));
+  if (users.length > 0) return Promise.all(users.map((version) => user(version, eni, context)));
 
   const unused = 'No function version has its subnet and security groups.';
   if (isDetached(eni)) {
     const evidence = ['It is detached, and Lambda has left it behind.', unused];
-    return [{ kind: KIND, ...removableInterface(eni, scene, NOUN), tier: 'auto', evidence }];
+    return [{ kind: KIND, ...removableInterface(eni, context, NOUN), tier: 'auto', evidence }];
   }
   const evidence = [unused, 'Only Lambda can release it, which usually takes up to 20 minutes and sometimes 45.'];
-  return [{ kind: KIND, ...aboutInterface(eni, scene, NOUN), tier: 'wait', evidence }];
+  return [{ kind: KIND, ...aboutInterface(eni, context, NOUN), tier: 'wait', evidence }];
 }
 
 export const lambdaInterface: Kind = {
@@ -88,7 +88,7 @@ export const lambdaInterface: Kind = {
     'lambda:ListFunctions',
     'lambda:ListTags',
   ],
-  changes: [...actionsToRemove(INTERFACE), 'lambda:DeleteFunction'],
+  changes: [...actionsToRemove(NETWORK_INTERFACE), 'lambda:DeleteFunction'],
   prevention:
     'Give each VPC function a security group from its own stack, and keep its execution role until Lambda has released the interfaces.',
   explains: failedWith(/NetworkInterfaces/, FUNCTION),

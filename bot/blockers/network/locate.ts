@@ -4,24 +4,32 @@ import * as network from '../../aws/network.ts';
 import { tagsOf } from '../../aws/tags.ts';
 import type { Resource } from '../../core/diagnosis.ts';
 import type { Tags } from '../../core/tags.ts';
-import type { Scene } from '../scene.ts';
+import type { DiagnosisContext } from '../context.ts';
 
 export const VPC = 'AWS::EC2::VPC';
 export const SUBNET = 'AWS::EC2::Subnet';
-export const GROUP = 'AWS::EC2::SecurityGroup';
-export const GATEWAY = 'AWS::EC2::InternetGateway';
-export const ATTACHMENT = 'AWS::EC2::VPCGatewayAttachment';
+export const SECURITY_GROUP = 'AWS::EC2::SecurityGroup';
+export const INTERNET_GATEWAY = 'AWS::EC2::InternetGateway';
+export const GATEWAY_ATTACHMENT = 'AWS::EC2::VPCGatewayAttachment';
 export const ROUTE_TABLE = 'AWS::EC2::RouteTable';
-export const ACL = 'AWS::EC2::NetworkAcl';
-export const NAT = 'AWS::EC2::NatGateway';
-export const ENDPOINT = 'AWS::EC2::VPCEndpoint';
-export const ADDRESS = 'AWS::EC2::EIP';
-export const INTERFACE = 'AWS::EC2::NetworkInterface';
+export const NETWORK_ACL = 'AWS::EC2::NetworkAcl';
+export const NAT_GATEWAY = 'AWS::EC2::NatGateway';
+export const VPC_ENDPOINT = 'AWS::EC2::VPCEndpoint';
+export const ELASTIC_IP = 'AWS::EC2::EIP';
+export const NETWORK_INTERFACE = 'AWS::EC2::NetworkInterface';
 const ROUTE = 'AWS::EC2::Route';
 const ROUTE_ASSOCIATION = 'AWS::EC2::SubnetRouteTableAssociation';
 
 /** What a workload needs in order to reach anything, or be reached. */
-export const LIFELINE_TYPES = [GATEWAY, ATTACHMENT, NAT, ENDPOINT, ROUTE_TABLE, ROUTE, ROUTE_ASSOCIATION];
+export const CONNECTIVITY_TYPES = [
+  INTERNET_GATEWAY,
+  GATEWAY_ATTACHMENT,
+  NAT_GATEWAY,
+  VPC_ENDPOINT,
+  ROUTE_TABLE,
+  ROUTE,
+  ROUTE_ASSOCIATION,
+];
 
 export interface Located {
   /** EC2's id. For a gateway attachment, the gateway's; for an Elastic IP, the allocation's. */
@@ -31,7 +39,7 @@ export interface Located {
 }
 
 type Read<Item> = (aws: Aws, filter: string, ...values: string[]) => Promise<Item[]>;
-type Locator = (id: string, type: string, scene: Scene) => Promise<Located | undefined>;
+type Locator = (id: string, type: string, context: DiagnosisContext) => Promise<Located | undefined>;
 
 function locator<Item extends { Tags?: Tag[]; VpcId?: string }>(
   read: Read<Item>,
@@ -39,13 +47,13 @@ function locator<Item extends { Tags?: Tag[]; VpcId?: string }>(
   idOf: (item: Item) => string | undefined,
   { vpcFilter = 'vpc-id', vpcOf = (item: Item) => item.VpcId } = {},
 ): Locator {
-  return async (id, type, scene) => {
+  return async (id, type, context) => {
     const isIt = (item: Item): boolean => idOf(item) === id;
     // A doomed VPC's contents are read anyway, so looking there first saves a call.
-    const nearby = await Promise.all(scene.doomedVpcIds.map((vpcId) => read(scene.aws, vpcFilter, vpcId)));
-    const siblings = scene.goals.filter((goal) => goal.type === type).map((goal) => goal.id);
+    const nearby = await Promise.all(context.doomedVpcIds.map((vpcId) => read(context.aws, vpcFilter, vpcId)));
+    const siblings = context.toDelete.filter((resource) => resource.type === type).map((resource) => resource.id);
     const ids = siblings.includes(id) ? siblings : [id];
-    const item = nearby.flat().find(isIt) ?? (await network.byIds(scene.aws, read, idFilter, ids)).find(isIt);
+    const item = nearby.flat().find(isIt) ?? (await network.byIds(context.aws, read, idFilter, ids)).find(isIt);
     return item && { id, vpcId: vpcOf(item), tags: tagsOf(item.Tags) };
   };
 }
@@ -55,16 +63,21 @@ const routeTable = locator(network.routeTablesBy, 'route-table-id', (table) => t
 const BY_ID: Record<string, Locator> = {
   [VPC]: locator(network.vpcsBy, 'vpc-id', (vpc) => vpc.VpcId),
   [SUBNET]: locator(network.subnetsBy, 'subnet-id', (subnet) => subnet.SubnetId),
-  [GROUP]: locator(network.groupsBy, 'group-id', (group) => group.GroupId),
+  [SECURITY_GROUP]: locator(network.securityGroupsBy, 'group-id', (group) => group.GroupId),
   [ROUTE_TABLE]: routeTable,
-  [ACL]: locator(network.aclsBy, 'network-acl-id', (acl) => acl.NetworkAclId),
-  [NAT]: locator(network.natGatewaysBy, 'nat-gateway-id', (nat) => nat.NatGatewayId),
-  [ENDPOINT]: locator(network.endpointsBy, 'vpc-endpoint-id', (endpoint) => endpoint.VpcEndpointId),
-  [GATEWAY]: locator(network.gatewaysBy, 'internet-gateway-id', (gateway) => gateway.InternetGatewayId, {
-    vpcFilter: 'attachment.vpc-id',
-    vpcOf: (gateway) => gateway.Attachments?.[0]?.VpcId,
-  }),
-  [ADDRESS]: async (id, _type, { aws }) => {
+  [NETWORK_ACL]: locator(network.aclsBy, 'network-acl-id', (acl) => acl.NetworkAclId),
+  [NAT_GATEWAY]: locator(network.natGatewaysBy, 'nat-gateway-id', (nat) => nat.NatGatewayId),
+  [VPC_ENDPOINT]: locator(network.endpointsBy, 'vpc-endpoint-id', (endpoint) => endpoint.VpcEndpointId),
+  [INTERNET_GATEWAY]: locator(
+    network.internetGatewaysBy,
+    'internet-gateway-id',
+    (gateway) => gateway.InternetGatewayId,
+    {
+      vpcFilter: 'attachment.vpc-id',
+      vpcOf: (gateway) => gateway.Attachments?.[0]?.VpcId,
+    },
+  ),
+  [ELASTIC_IP]: async (id, _type, { aws }) => {
     const [address] = await network.addressesBy(aws, id.startsWith('eipalloc-') ? 'allocation-id' : 'public-ip', id);
     return address?.AllocationId ? { id: address.AllocationId, tags: tagsOf(address.Tags) } : undefined;
   },
@@ -75,32 +88,37 @@ const BY_ID: Record<string, Locator> = {
 };
 
 /** An id that newer physical ids spell out, and that older ones leave to the properties. */
-async function reference(resource: Resource, scene: Scene, spelled: RegExp, property: string): Promise<string> {
-  const value = spelled.exec(resource.id)?.[0] ?? (await scene.properties(resource))[property];
+async function reference(
+  resource: Resource,
+  context: DiagnosisContext,
+  spelled: RegExp,
+  property: string,
+): Promise<string> {
+  const value = spelled.exec(resource.id)?.[0] ?? (await context.properties(resource))[property];
   if (typeof value !== 'string') throw new Error(`The ${property} of ${resource.label} cannot be told`);
   return value;
 }
 
-async function locateAttachment(resource: Resource, scene: Scene): Promise<Located | undefined> {
-  const vpcId = await reference(resource, scene, /vpc-[0-9a-f]+$/, 'VpcId');
-  const declared = scene.memberFor(resource)?.declared ?? {};
+async function locateAttachment(resource: Resource, context: DiagnosisContext): Promise<Located | undefined> {
+  const vpcId = await reference(resource, context, /vpc-[0-9a-f]+$/, 'VpcId');
+  const declared = context.memberFor(resource)?.declared ?? {};
   if (resource.id.startsWith('VGW|') || 'VpnGatewayId' in declared) return { id: resource.id, vpcId, tags: {} };
-  const [gateway] = await network.gatewaysBy(scene.aws, 'attachment.vpc-id', vpcId);
+  const [gateway] = await network.internetGatewaysBy(context.aws, 'attachment.vpc-id', vpcId);
   return gateway?.InternetGatewayId ? { id: gateway.InternetGatewayId, vpcId, tags: tagsOf(gateway.Tags) } : undefined;
 }
 
-export const canLocate = (type: string): boolean => type in BY_ID || type === ATTACHMENT;
+export const canLocate = (type: string): boolean => type in BY_ID || type === GATEWAY_ATTACHMENT;
 
 /** Finds a network resource in EC2. Nothing means that it does not exist. */
-export async function locate(resource: Resource, scene: Scene): Promise<Located | undefined> {
-  if (resource.type === ATTACHMENT) return locateAttachment(resource, scene);
+export async function locate(resource: Resource, context: DiagnosisContext): Promise<Located | undefined> {
+  if (resource.type === GATEWAY_ATTACHMENT) return locateAttachment(resource, context);
   if (resource.type === ROUTE) {
-    return routeTable(await reference(resource, scene, /^rtb-[0-9a-f]+/, 'RouteTableId'), ROUTE_TABLE, scene);
+    return routeTable(await reference(resource, context, /^rtb-[0-9a-f]+/, 'RouteTableId'), ROUTE_TABLE, context);
   }
-  return BY_ID[resource.type]?.(resource.id, resource.type, scene);
+  return BY_ID[resource.type]?.(resource.id, resource.type, context);
 }
 
-export async function vpcOf(resource: Resource, scene: Scene): Promise<string | undefined> {
+export async function vpcOf(resource: Resource, context: DiagnosisContext): Promise<string | undefined> {
   if (resource.type === VPC) return resource.id;
-  return resource.vpcId ?? (await locate(resource, scene))?.vpcId;
+  return resource.vpcId ?? (await locate(resource, context))?.vpcId;
 }

@@ -5,36 +5,36 @@ import {
   EFSClient,
 } from '@aws-sdk/client-efs';
 import { unless } from '../../aws/errors.ts';
-import type { Interface } from '../../aws/network.ts';
+import type { NetworkInterface } from '../../aws/network.ts';
 import { tagsOf } from '../../aws/tags.ts';
 import { keepTagIn } from '../../core/tags.ts';
 import type { Finding, Kind } from '../kind.ts';
-import type { Scene } from '../scene.ts';
-import { INTERFACE } from './locate.ts';
-import { outsidePlumbing } from './plumbing.ts';
+import type { DiagnosisContext } from '../context.ts';
+import { NETWORK_INTERFACE } from './locate.ts';
+import { outsideNetworking } from './outside-networking.ts';
 import { actionsToRemove, permissionToRemove } from './removal.ts';
 import { releasedInterface } from './unowned-interface.ts';
 
 const KIND = 'mount-target';
 const DESCRIPTION = /^EFS mount target for fs-[0-9a-f]+ \((fsmt-[0-9a-f]+)\)/;
 
-async function identify(eni: Interface, scene: Scene): Promise<Finding[]> {
+async function identify(eni: NetworkInterface, context: DiagnosisContext): Promise<Finding[]> {
   const id = DESCRIPTION.exec(eni.Description ?? '')?.[1] ?? '';
-  const efs = scene.aws.client(EFSClient);
+  const efs = context.aws.client(EFSClient);
   const found = await unless('MountTargetNotFound', efs.send(new DescribeMountTargetsCommand({ MountTargetId: id })));
   const target = found?.MountTargets?.find(({ NetworkInterfaceId }) => NetworkInterfaceId === eni.NetworkInterfaceId);
-  if (!target) return [releasedInterface(eni, scene, 'mount target')];
+  if (!target) return [releasedInterface(eni, context, 'mount target')];
 
   const { FileSystemId } = target;
   const label = `mount target ${id} of ${FileSystemId}`;
   const finding = {
-    ...outsidePlumbing(KIND, { id, label, vpcId: eni.VpcId }, scene, target.LifeCycleState === 'deleting'),
-    link: scene.place.link('efs', `/file-systems/${FileSystemId}`),
+    ...outsideNetworking(KIND, { id, label, vpcId: eni.VpcId }, context, target.LifeCycleState === 'deleting'),
+    link: context.place.link('efs', `/file-systems/${FileSystemId}`),
   };
   if (finding.tier !== 'approval') return [finding];
 
   const { FileSystems = [] } = await efs.send(new DescribeFileSystemsCommand({ FileSystemId }));
-  const resources = [scene.place.arn('elasticfilesystem', `file-system/${FileSystemId}`)];
+  const resources = [context.place.arn('elasticfilesystem', `file-system/${FileSystemId}`)];
   return [
     {
       ...finding,
@@ -45,7 +45,7 @@ async function identify(eni: Interface, scene: Scene): Promise<Finding[]> {
         // EFS deletes the interface with its caller's permissions.
         permissions: [
           { actions: ['elasticfilesystem:DeleteMountTarget'], resources },
-          permissionToRemove(scene, { type: INTERFACE, id: eni.NetworkInterfaceId }),
+          permissionToRemove(context, { type: NETWORK_INTERFACE, id: eni.NetworkInterfaceId }),
         ],
         run: async (aws) => {
           const command = new DeleteMountTargetCommand({ MountTargetId: id });
@@ -61,7 +61,7 @@ export const mountTarget: Kind = {
   summary: 'An EFS mount target made outside the stack, in a VPC that is being deleted. Never the file system',
   tiers: ['approval', 'wait', 'manual'],
   reads: ['elasticfilesystem:DescribeFileSystems', 'elasticfilesystem:DescribeMountTargets'],
-  changes: ['elasticfilesystem:DeleteMountTarget', ...actionsToRemove(INTERFACE)],
+  changes: ['elasticfilesystem:DeleteMountTarget', ...actionsToRemove(NETWORK_INTERFACE)],
   prevention: 'Declare mount targets in the stack that owns their subnets, even if the file system lives elsewhere.',
   interfaces: { claims: (eni) => DESCRIPTION.test(eni.Description ?? ''), identify },
 };

@@ -1,8 +1,8 @@
 import { natGatewaysBy } from '../../aws/network.ts';
 import { tagsOf } from '../../aws/tags.ts';
 import type { Kind } from '../kind.ts';
-import { NAT } from './locate.ts';
-import { removablePlumbing } from './plumbing.ts';
+import { NAT_GATEWAY } from './locate.ts';
+import { removableNetworking } from './outside-networking.ts';
 import { MONTHLY } from './prices.ts';
 import { actionsToRemove } from './removal.ts';
 import { releasedInterface } from './unowned-interface.ts';
@@ -14,19 +14,19 @@ export const natGateway: Kind = {
   summary: 'A NAT gateway made outside the stack, in a VPC that is being deleted. Its Elastic IP stays',
   tiers: ['approval', 'wait', 'manual'],
   reads: ['ec2:DescribeNatGateways'],
-  changes: actionsToRemove(NAT),
+  changes: actionsToRemove(NAT_GATEWAY),
   prevention: 'Declare NAT gateways in the stack that owns the VPC.',
   interfaces: {
     claims: ({ InterfaceType = '', Description = '' }) =>
       /^nat_?gateway$/i.test(InterfaceType) || Description.startsWith('Interface for NAT Gateway'),
-    identify: async (eni, scene) => {
-      const gateway = (await natGatewaysBy(scene.aws, 'vpc-id', eni.VpcId)).find(({ NatGatewayAddresses = [] }) =>
+    identify: async (eni, context) => {
+      const gateway = (await natGatewaysBy(context.aws, 'vpc-id', eni.VpcId)).find(({ NatGatewayAddresses = [] }) =>
         NatGatewayAddresses.some(({ NetworkInterfaceId }) => NetworkInterfaceId === eni.NetworkInterfaceId),
       );
-      if (!gateway?.NatGatewayId) return [releasedInterface(eni, scene, 'NAT gateway')];
+      if (!gateway?.NatGatewayId) return [releasedInterface(eni, context, 'NAT gateway')];
       const id = gateway.NatGatewayId;
-      const thing = { type: NAT, id, label: `NAT gateway ${id}`, vpcId: eni.VpcId };
-      const finding = removablePlumbing(KIND, thing, scene, gateway.State === 'deleting');
+      const thing = { type: NAT_GATEWAY, id, label: `NAT gateway ${id}`, vpcId: eni.VpcId };
+      const finding = removableNetworking(KIND, thing, context, gateway.State === 'deleting');
       const addresses = (gateway.NatGatewayAddresses ?? []).flatMap(({ PublicIp }) => PublicIp ?? []);
       return [
         {
@@ -34,7 +34,7 @@ export const natGateway: Kind = {
           evidence: [...finding.evidence, ...addresses.map((address) => `Its Elastic IP ${address} stays allocated.`)],
           tags: tagsOf(gateway.Tags),
           monthlyCost: MONTHLY.natGateway,
-          link: scene.place.link('vpcconsole', `NatGatewayDetails:natGatewayId=${id}`),
+          link: context.place.link('vpcconsole', `NatGatewayDetails:natGatewayId=${id}`),
         },
       ];
     },

@@ -2,7 +2,7 @@ import { activePeerings } from '../../aws/network.ts';
 import { tagsOf } from '../../aws/tags.ts';
 import { type Kind, ofType } from '../kind.ts';
 import { VPC } from './locate.ts';
-import { removablePlumbing } from './plumbing.ts';
+import { removableNetworking } from './outside-networking.ts';
 import { actionsToRemove, PEERING } from './removal.ts';
 
 export const peering: Kind = {
@@ -14,13 +14,15 @@ export const peering: Kind = {
   prevention: 'Declare a peering connection in a stack that is deleted before either VPC.',
   holders: {
     of: ofType(VPC),
-    find: async ({ id: vpcId }, scene) =>
-      (await activePeerings(scene.aws)).flatMap(({ VpcPeeringConnectionId: id = '', Tags, ...sides }) => {
+    find: async ({ id: vpcId }, context) =>
+      (await activePeerings(context.aws)).flatMap(({ VpcPeeringConnectionId: id = '', Tags, ...sides }) => {
         const ends = [sides.RequesterVpcInfo, sides.AccepterVpcInfo];
         if (!ends.some((end) => end?.VpcId === vpcId)) return [];
         const other = ends.find((end) => end?.VpcId !== vpcId);
         const label = `peering connection ${id} with ${other?.VpcId} in account ${other?.OwnerId}`;
-        return [{ ...removablePlumbing('peering', { type: PEERING, id, vpcId, label }, scene), tags: tagsOf(Tags) }];
+        return [
+          { ...removableNetworking('peering', { type: PEERING, id, vpcId, label }, context), tags: tagsOf(Tags) },
+        ];
       }),
   },
 };

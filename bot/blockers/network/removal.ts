@@ -2,16 +2,16 @@ import * as ec2 from '@aws-sdk/client-ec2';
 import { unless } from '../../aws/errors.ts';
 import type { Permission } from '../../core/blocker.ts';
 import type { RunnableStep } from '../kind.ts';
-import type { Scene } from '../scene.ts';
+import type { DiagnosisContext } from '../context.ts';
 import {
-  ACL,
-  ADDRESS,
-  ATTACHMENT,
-  ENDPOINT,
-  GATEWAY,
-  GROUP,
-  INTERFACE,
-  NAT,
+  NETWORK_ACL,
+  ELASTIC_IP,
+  GATEWAY_ATTACHMENT,
+  VPC_ENDPOINT,
+  INTERNET_GATEWAY,
+  SECURITY_GROUP,
+  NETWORK_INTERFACE,
+  NAT_GATEWAY,
   ROUTE_TABLE,
   SUBNET,
   VPC,
@@ -49,19 +49,19 @@ const REMOVALS: Record<string, Removal> = {
     gone: ['InvalidSubnetID.NotFound'],
     call: (client, SubnetId) => client.send(new ec2.DeleteSubnetCommand({ SubnetId })),
   },
-  [GROUP]: {
+  [SECURITY_GROUP]: {
     action: 'ec2:DeleteSecurityGroup',
     arnType: 'security-group',
     gone: ['InvalidGroup.NotFound'],
     call: (client, GroupId) => client.send(new ec2.DeleteSecurityGroupCommand({ GroupId })),
   },
-  [GATEWAY]: {
+  [INTERNET_GATEWAY]: {
     action: 'ec2:DeleteInternetGateway',
     arnType: 'internet-gateway',
     gone: ['InvalidInternetGatewayID.NotFound'],
     call: (client, InternetGatewayId) => client.send(new ec2.DeleteInternetGatewayCommand({ InternetGatewayId })),
   },
-  [ATTACHMENT]: {
+  [GATEWAY_ATTACHMENT]: {
     action: 'ec2:DetachInternetGateway',
     arnType: 'internet-gateway',
     gone: ['InvalidInternetGatewayID.NotFound', 'Gateway.NotAttached'],
@@ -75,32 +75,32 @@ const REMOVALS: Record<string, Removal> = {
     gone: ['InvalidRouteTableID.NotFound'],
     call: (client, RouteTableId) => client.send(new ec2.DeleteRouteTableCommand({ RouteTableId })),
   },
-  [ACL]: {
+  [NETWORK_ACL]: {
     action: 'ec2:DeleteNetworkAcl',
     arnType: 'network-acl',
     gone: ['InvalidNetworkAclID.NotFound'],
     call: (client, NetworkAclId) => client.send(new ec2.DeleteNetworkAclCommand({ NetworkAclId })),
   },
-  [NAT]: {
+  [NAT_GATEWAY]: {
     action: 'ec2:DeleteNatGateway',
     arnType: 'natgateway',
     gone: ['NatGatewayNotFound'],
     call: (client, NatGatewayId) => client.send(new ec2.DeleteNatGatewayCommand({ NatGatewayId })),
   },
-  [ENDPOINT]: {
+  [VPC_ENDPOINT]: {
     action: 'ec2:DeleteVpcEndpoints',
     arnType: 'vpc-endpoint',
     gone: ['InvalidVpcEndpoint.NotFound', 'InvalidVpcEndpointId.NotFound'],
     call: deleteEndpoint,
   },
-  [ADDRESS]: {
+  [ELASTIC_IP]: {
     action: 'ec2:ReleaseAddress',
     arnType: 'elastic-ip',
     gone: ['InvalidAllocationID.NotFound'],
     verb: 'Release',
     call: (client, AllocationId) => client.send(new ec2.ReleaseAddressCommand({ AllocationId })),
   },
-  [INTERFACE]: {
+  [NETWORK_INTERFACE]: {
     action: 'ec2:DeleteNetworkInterface',
     arnType: 'network-interface',
     gone: ['InvalidNetworkInterfaceID.NotFound'],
@@ -116,7 +116,18 @@ const REMOVALS: Record<string, Removal> = {
 };
 
 /** The types that make up a stack's network. */
-export const NETWORK_TYPES = [VPC, SUBNET, GROUP, GATEWAY, ATTACHMENT, ROUTE_TABLE, ACL, NAT, ENDPOINT, ADDRESS];
+export const NETWORK_TYPES = [
+  VPC,
+  SUBNET,
+  SECURITY_GROUP,
+  INTERNET_GATEWAY,
+  GATEWAY_ATTACHMENT,
+  ROUTE_TABLE,
+  NETWORK_ACL,
+  NAT_GATEWAY,
+  VPC_ENDPOINT,
+  ELASTIC_IP,
+];
 
 export const actionsToRemove = (...types: string[]): string[] => types.flatMap((type) => REMOVALS[type]?.action ?? []);
 
@@ -127,19 +138,22 @@ export interface Removable {
   vpcId?: string;
 }
 
-export function permissionToRemove(scene: Scene, { type, id, vpcId }: Omit<Removable, 'label'>): Permission {
-  const own = scene.place.arn('ec2', `${REMOVALS[type]?.arnType}/${id}`);
-  const resources = type === ATTACHMENT ? [own, scene.place.arn('ec2', `vpc/${vpcId}`)] : [own];
+export function permissionToRemove(
+  context: DiagnosisContext,
+  { type, id, vpcId }: Omit<Removable, 'label'>,
+): Permission {
+  const own = context.place.arn('ec2', `${REMOVALS[type]?.arnType}/${id}`);
+  const resources = type === GATEWAY_ATTACHMENT ? [own, context.place.arn('ec2', `vpc/${vpcId}`)] : [own];
   return { actions: actionsToRemove(type), resources };
 }
 
 /** The step that removes one EC2 resource. */
-export function removal(scene: Scene, thing: Removable): RunnableStep {
+export function removal(context: DiagnosisContext, thing: Removable): RunnableStep {
   const how = REMOVALS[thing.type];
   if (!how) throw new Error(`There is no step that removes an ${thing.type}`);
   return {
     summary: `${how.verb ?? 'Delete'} ${thing.label}`,
-    permissions: [permissionToRemove(scene, thing)],
+    permissions: [permissionToRemove(context, thing)],
     run: async (aws) => {
       await unless(how.gone, how.call(aws.client(ec2.EC2Client), thing.id, thing.vpcId));
     },

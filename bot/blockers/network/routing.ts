@@ -4,9 +4,9 @@ import { tagsOf } from '../../aws/tags.ts';
 import type { Resource } from '../../core/diagnosis.ts';
 import { nounFor } from '../../core/words.ts';
 import { type Finding, type Kind, ofType } from '../kind.ts';
-import type { Scene } from '../scene.ts';
-import { ACL, ROUTE_TABLE, VPC, vpcOf } from './locate.ts';
-import { removablePlumbing } from './plumbing.ts';
+import type { DiagnosisContext } from '../context.ts';
+import { NETWORK_ACL, ROUTE_TABLE, VPC, vpcOf } from './locate.ts';
+import { removableNetworking } from './outside-networking.ts';
 import { actionsToRemove } from './removal.ts';
 
 const KIND = 'routing';
@@ -21,8 +21,8 @@ interface Table {
   tags?: Tag[];
 }
 
-const routeTables = async (vpcId: string, scene: Scene): Promise<Table[]> =>
-  (await routeTablesBy(scene.aws, 'vpc-id', vpcId)).map(({ RouteTableId = '', Associations = [], Tags }) => ({
+const routeTables = async (vpcId: string, context: DiagnosisContext): Promise<Table[]> =>
+  (await routeTablesBy(context.aws, 'vpc-id', vpcId)).map(({ RouteTableId = '', Associations = [], Tags }) => ({
     type: ROUTE_TABLE,
     id: RouteTableId,
     builtIn: Associations.some(({ Main }) => Main),
@@ -32,10 +32,10 @@ const routeTables = async (vpcId: string, scene: Scene): Promise<Table[]> =>
     tags: Tags,
   }));
 
-const acls = async (vpcId: string, scene: Scene): Promise<Table[]> =>
-  (await aclsBy(scene.aws, 'vpc-id', vpcId)).map(
+const acls = async (vpcId: string, context: DiagnosisContext): Promise<Table[]> =>
+  (await aclsBy(context.aws, 'vpc-id', vpcId)).map(
     ({ NetworkAclId = '', IsDefault = false, Associations = [], Tags }) => ({
-      type: ACL,
+      type: NETWORK_ACL,
       id: NetworkAclId,
       builtIn: IsDefault,
       associations: Associations.map((one) => ({ id: one.NetworkAclAssociationId ?? '', with: one.SubnetId ?? '' })),
@@ -44,22 +44,22 @@ const acls = async (vpcId: string, scene: Scene): Promise<Table[]> =>
   );
 
 /** A table can go once its subnets have, so nothing is ever disassociated from a subnet that might stay. */
-const outsideTable = ({ type, id, associations, tags }: Table, vpcId: string, scene: Scene): Finding => ({
-  ...removablePlumbing(KIND, { type, id, vpcId, label: `${nounFor(type)} ${id}` }, scene),
+const outsideTable = ({ type, id, associations, tags }: Table, vpcId: string, context: DiagnosisContext): Finding => ({
+  ...removableNetworking(KIND, { type, id, vpcId, label: `${nounFor(type)} ${id}` }, context),
   after: associations.map((association) => association.with),
   tags: tagsOf(tags),
 });
 
-async function find(resource: Resource, scene: Scene): Promise<Finding[]> {
-  const vpcId = await vpcOf(resource, scene);
+async function find(resource: Resource, context: DiagnosisContext): Promise<Finding[]> {
+  const vpcId = await vpcOf(resource, context);
   if (!vpcId) return [];
   if (resource.type === VPC) {
-    const tables = (await Promise.all([routeTables(vpcId, scene), acls(vpcId, scene)])).flat();
-    return tables.filter(({ builtIn }) => !builtIn).map((table) => outsideTable(table, vpcId, scene));
+    const tables = (await Promise.all([routeTables(vpcId, context), acls(vpcId, context)])).flat();
+    return tables.filter(({ builtIn }) => !builtIn).map((table) => outsideTable(table, vpcId, context));
   }
-  const tables = await (resource.type === ACL ? acls : routeTables)(vpcId, scene);
+  const tables = await (resource.type === NETWORK_ACL ? acls : routeTables)(vpcId, context);
   return (tables.find(({ id }) => id === resource.id)?.associations ?? [])
-    .filter((association) => !scene.isDoomed(association.with))
+    .filter((association) => !context.isDoomed(association.with))
     .map((association) => ({
       kind: KIND,
       id: association.id || association.with,
@@ -75,7 +75,7 @@ export const routing: Kind = {
     'A route table or network ACL made outside the stack, in a VPC that is being deleted; an association that stays',
   tiers: ['approval', 'manual'],
   reads: ['ec2:DescribeNetworkAcls', 'ec2:DescribeRouteTables'],
-  changes: actionsToRemove(ROUTE_TABLE, ACL),
+  changes: actionsToRemove(ROUTE_TABLE, NETWORK_ACL),
   prevention: 'Declare route tables, network ACLs and their associations in the stack that owns the VPC.',
-  holders: { of: ofType(VPC, ROUTE_TABLE, ACL), find },
+  holders: { of: ofType(VPC, ROUTE_TABLE, NETWORK_ACL), find },
 };

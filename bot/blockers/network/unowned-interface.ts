@@ -1,33 +1,33 @@
-import { groupIdsOf, type Interface, isDetached } from '../../aws/network.ts';
+import { groupIdsOf, type NetworkInterface, isDetached } from '../../aws/network.ts';
 import { tagsOf } from '../../aws/tags.ts';
 import type { Finding } from '../kind.ts';
-import type { Scene } from '../scene.ts';
-import { INTERFACE } from './locate.ts';
+import type { DiagnosisContext } from '../context.ts';
+import { NETWORK_INTERFACE } from './locate.ts';
 import { removal } from './removal.ts';
 
 export const UNOWNED_INTERFACE = 'interface';
 
 /** The part of a finding that names an interface itself. */
 export function aboutInterface(
-  eni: Interface,
-  scene: Scene,
+  eni: NetworkInterface,
+  context: DiagnosisContext,
   noun = 'network interface',
 ): Pick<Finding, 'id' | 'label' | 'link' | 'vpcId'> {
   const id = eni.NetworkInterfaceId;
-  const link = scene.place.link('ec2', `NetworkInterface:networkInterfaceId=${id}`);
+  const link = context.place.link('ec2', `NetworkInterface:networkInterfaceId=${id}`);
   return { id, label: `${noun} ${id}`, link, vpcId: eni.VpcId };
 }
 
 export function removableInterface(
-  eni: Interface,
-  scene: Scene,
+  eni: NetworkInterface,
+  context: DiagnosisContext,
   noun?: string,
 ): Pick<Finding, 'id' | 'label' | 'step'> {
-  const about = aboutInterface(eni, scene, noun);
-  return { ...about, step: removal(scene, { ...about, type: INTERFACE }) };
+  const about = aboutInterface(eni, context, noun);
+  return { ...about, step: removal(context, { ...about, type: NETWORK_INTERFACE }) };
 }
 
-function inFull(eni: Interface): string {
+function inFull(eni: NetworkInterface): string {
   const facts = {
     description: JSON.stringify(eni.Description ?? ''),
     type: eni.InterfaceType,
@@ -45,19 +45,19 @@ function inFull(eni: Interface): string {
 }
 
 /** An interface with no owner that can be named. */
-export function unownedInterface(eni: Interface, scene: Scene): Finding {
+export function unownedInterface(eni: NetworkInterface, context: DiagnosisContext): Finding {
   const common = { kind: UNOWNED_INTERFACE, tags: tagsOf(eni.TagSet) };
   if (isDetached(eni) && !eni.Operator?.Managed) {
     const evidence = ['It is detached, but nothing proves that its maker is done with it.', inFull(eni)];
-    return { ...common, ...removableInterface(eni, scene), tier: 'approval', evidence };
+    return { ...common, ...removableInterface(eni, context), tier: 'approval', evidence };
   }
   const evidence = ['It is in use by something that Unstuck cannot name.', inFull(eni)];
-  return { ...common, ...aboutInterface(eni, scene), tier: 'manual', evidence, workloadIn: eni.VpcId };
+  return { ...common, ...aboutInterface(eni, context), tier: 'manual', evidence, workloadIn: eni.VpcId };
 }
 
 /** An interface whose owner no longer exists. Anybody can write a description, so it must be AWS's own to be waited for. */
-export function releasedInterface(eni: Interface, scene: Scene, owner: string): Finding {
-  if (isDetached(eni) || !eni.RequesterManaged) return unownedInterface(eni, scene);
+export function releasedInterface(eni: NetworkInterface, context: DiagnosisContext, owner: string): Finding {
+  if (isDetached(eni) || !eni.RequesterManaged) return unownedInterface(eni, context);
   const evidence = [`Its ${owner} is gone, and AWS releases the interface within minutes.`];
-  return { kind: UNOWNED_INTERFACE, ...aboutInterface(eni, scene), tier: 'wait', evidence };
+  return { kind: UNOWNED_INTERFACE, ...aboutInterface(eni, context), tier: 'wait', evidence };
 }

@@ -3,7 +3,7 @@ import type { VpcConfig } from '@aws-sdk/client-bedrock-agentcore-control';
 import pMap from 'p-map';
 import { type Aws, collect, once } from '../../aws/aws.ts';
 import { unless } from '../../aws/errors.ts';
-import { hasExactGroups, interfaceOwner, ofInterfaceType } from './interface-owner.ts';
+import { hasExactGroups, interfaceOwnerKind, ofInterfaceType } from './interface-owner.ts';
 
 const RUNTIME = 'AWS::BedrockAgentCore::Runtime';
 const BROWSER = 'AWS::BedrockAgentCore::BrowserCustom';
@@ -62,7 +62,7 @@ const users = once(async (aws: Aws): Promise<User[]> => {
   return all.flat().filter(({ status }) => status !== 'DELETED');
 });
 
-export const agentCore = interfaceOwner({
+export const agentCore = interfaceOwnerKind({
   name: 'agentcore',
   summary: 'An AgentCore runtime or tool behind an interface, or an interface that AgentCore has yet to release',
   reads: ['AgentRuntime', 'Browser', 'CodeInterpreter'].flatMap((thing) => [
@@ -76,14 +76,14 @@ export const agentCore = interfaceOwner({
   lingers: 'AgentCore keeps an interface for up to 8 hours after its last user has gone.',
   claims: ofInterfaceType('agentic_ai'),
   page,
-  ownersOf: async (eni, scene) =>
-    (await users(scene.aws))
+  ownersOf: async (eni, context) =>
+    (await users(context.aws))
       .filter(({ network }) => network?.subnets?.includes(eni.SubnetId) && hasExactGroups(eni, network.securityGroups))
       .map(({ id, type, noun, status }) => ({
         id,
         label: `AgentCore ${noun} ${id}`,
         identities: [{ id, type }],
         leaving: status === 'DELETING',
-        link: scene.place.link(...page()),
+        link: context.place.link(...page()),
       })),
 });

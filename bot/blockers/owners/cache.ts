@@ -1,8 +1,8 @@
 import type { CacheCluster } from '@aws-sdk/client-elasticache';
 import { collect, once } from '../../aws/aws.ts';
-import type { Interface } from '../../aws/network.ts';
-import type { Scene } from '../scene.ts';
-import { describedAs, hasExactGroups, interfaceOwner, namedBy } from './interface-owner.ts';
+import type { NetworkInterface } from '../../aws/network.ts';
+import type { DiagnosisContext } from '../context.ts';
+import { describedAs, hasExactGroups, interfaceOwnerKind, namedBy } from './interface-owner.ts';
 import type { Owner } from './owner.ts';
 
 const sdk = () => import('@aws-sdk/client-elasticache');
@@ -18,7 +18,7 @@ export const cacheClusters = once(async (aws) => {
 });
 
 /** The nodes of a replication group are clusters to the API, but a person deletes the group. */
-export function cacheOwners(clusters: CacheCluster[], scene: Scene): Owner[] {
+export function cacheOwners(clusters: CacheCluster[], context: DiagnosisContext): Owner[] {
   const idOf = ({ ReplicationGroupId, CacheClusterId = '' }: CacheCluster) => ReplicationGroupId ?? CacheClusterId;
   return [...new Map(clusters.map((cluster) => [idOf(cluster), cluster]))].map(([id, cluster]) => ({
     id,
@@ -26,12 +26,12 @@ export function cacheOwners(clusters: CacheCluster[], scene: Scene): Owner[] {
     identities: [{ id, type: cluster.ReplicationGroupId ? REPLICATION_GROUP : CLUSTER }],
     leaving: clusters.every((node) => idOf(node) !== id || node.CacheClusterStatus === 'deleting'),
     facts: [`It runs ${cluster.Engine}.`],
-    link: scene.place.link('elasticache', `/${cluster.Engine}/${id}`),
+    link: context.place.link('elasticache', `/${cluster.Engine}/${id}`),
   }));
 }
 
-async function cachesBehind(eni: Interface, scene: Scene): Promise<Owner[]> {
-  const all = await cacheClusters(scene.aws);
+async function cachesBehind(eni: NetworkInterface, context: DiagnosisContext): Promise<Owner[]> {
+  const all = await cacheClusters(context.aws);
   const name = namedBy(eni, { idPattern });
   const named = all.filter((cluster) => name && [cluster.CacheClusterId, cluster.ReplicationGroupId].includes(name));
   const alike = all.filter(({ SecurityGroups = [] }) =>
@@ -40,10 +40,10 @@ async function cachesBehind(eni: Interface, scene: Scene): Promise<Owner[]> {
       SecurityGroups.map(({ SecurityGroupId }) => SecurityGroupId),
     ),
   );
-  return cacheOwners(named.length > 0 ? named : alike, scene);
+  return cacheOwners(named.length > 0 ? named : alike, context);
 }
 
-export const cache = interfaceOwner({
+export const cache = interfaceOwnerKind({
   name: 'cache',
   summary: 'An ElastiCache cluster or replication group behind an interface',
   reads: ['elasticache:DescribeCacheClusters'],

@@ -1,9 +1,9 @@
 import type { DBCluster, DBInstance } from '@aws-sdk/client-rds';
 import { collect, once } from '../../aws/aws.ts';
-import type { Interface } from '../../aws/network.ts';
+import type { NetworkInterface } from '../../aws/network.ts';
 import { tagsOf } from '../../aws/tags.ts';
-import type { Scene } from '../scene.ts';
-import { describedAs, hasExactGroups, interfaceOwner, namedBy } from './interface-owner.ts';
+import type { DiagnosisContext } from '../context.ts';
+import { describedAs, hasExactGroups, interfaceOwnerKind, namedBy } from './interface-owner.ts';
 import { identitiesOf, type Owner } from './owner.ts';
 
 // Most diagnoses meet no database, so this client, like the other owners', is loaded on first use.
@@ -30,7 +30,7 @@ const proxies = once(async (aws) => {
   return collect(paginateDescribeDBProxies({ client: aws.client(RDSClient) }, {}), (page) => page.DBProxies);
 });
 
-export function instanceOwner(instance: DBInstance, scene: Scene): Owner {
+export function instanceOwner(instance: DBInstance, context: DiagnosisContext): Owner {
   const { DBInstanceIdentifier: id = '', DBClusterIdentifier: cluster, Engine, DBInstanceStatus } = instance;
   // A cluster takes along only the instances that it made: autoscaled replicas, and those of a Multi-AZ cluster.
   const madeByCluster = id.startsWith('application-autoscaling-') || Engine === 'mysql' || Engine === 'postgres';
@@ -43,12 +43,12 @@ export function instanceOwner(instance: DBInstance, scene: Scene): Owner {
     ],
     leaving: DBInstanceStatus === 'deleting',
     facts: [`It runs ${Engine}${cluster ? ` in cluster ${cluster}` : ''}, and its status is ${DBInstanceStatus}.`],
-    link: scene.place.link('rds', `database:id=${id};is-cluster=false`),
+    link: context.place.link('rds', `database:id=${id};is-cluster=false`),
     tags: tagsOf(instance.TagList),
   };
 }
 
-export function clusterOwner(cluster: DBCluster, scene: Scene): Owner {
+export function clusterOwner(cluster: DBCluster, context: DiagnosisContext): Owner {
   const { DBClusterIdentifier: id = '', Engine, Status } = cluster;
   return {
     id,
@@ -56,27 +56,27 @@ export function clusterOwner(cluster: DBCluster, scene: Scene): Owner {
     identities: [{ id, type: typeFor(Engine, 'DBCluster') }],
     leaving: Status === 'deleting',
     facts: [`It runs ${Engine}, and its status is ${Status}.`],
-    link: scene.place.link('rds', `database:id=${id};is-cluster=true`),
+    link: context.place.link('rds', `database:id=${id};is-cluster=true`),
     tags: tagsOf(cluster.TagList),
   };
 }
 
 /** The interface names no database, so each one with its subnet and its exact groups is a candidate. */
-async function databasesBehind(eni: Interface, scene: Scene): Promise<Owner[]> {
+async function databasesBehind(eni: NetworkInterface, context: DiagnosisContext): Promise<Owner[]> {
   const hasItsGroups = ({ VpcSecurityGroups = [] }: DBInstance | DBCluster): boolean =>
     hasExactGroups(
       eni,
       VpcSecurityGroups.map(({ VpcSecurityGroupId }) => VpcSecurityGroupId),
     );
-  const inSubnet = (await databaseInstances(scene.aws)).filter(({ DBSubnetGroup }) =>
+  const inSubnet = (await databaseInstances(context.aws)).filter(({ DBSubnetGroup }) =>
     DBSubnetGroup?.Subnets?.some(({ SubnetIdentifier }) => SubnetIdentifier === eni.SubnetId),
   );
   const instances = inSubnet.filter(hasItsGroups);
-  if (instances.length > 0) return instances.map((instance) => instanceOwner(instance, scene));
-  return (await databaseClusters(scene.aws)).filter(hasItsGroups).map((cluster) => clusterOwner(cluster, scene));
+  if (instances.length > 0) return instances.map((instance) => instanceOwner(instance, context));
+  return (await databaseClusters(context.aws)).filter(hasItsGroups).map((cluster) => clusterOwner(cluster, context));
 }
 
-export const database = interfaceOwner({
+export const database = interfaceOwnerKind({
   name: 'database',
   summary: 'An RDS, Aurora, DocumentDB or Neptune database behind an interface',
   reads: ['rds:DescribeDBClusters', 'rds:DescribeDBInstances'],
@@ -90,7 +90,7 @@ export const database = interfaceOwner({
 
 const PROXY = { idPattern: /^Network interface for DBProxy ([-\w]+)/, types: ['AWS::RDS::DBProxy'] };
 
-export const databaseProxy = interfaceOwner({
+export const databaseProxy = interfaceOwnerKind({
   ...PROXY,
   name: 'database-proxy',
   summary: 'An RDS proxy behind an interface',
@@ -99,8 +99,8 @@ export const databaseProxy = interfaceOwner({
   noun: 'database proxy',
   claims: describedAs(/^Network interface for DBProxy/),
   page: () => ['rds', 'proxies:'],
-  async ownersOf(eni, scene) {
-    const all = await proxies(scene.aws);
+  async ownersOf(eni, context) {
+    const all = await proxies(context.aws);
     const named = all.filter(({ DBProxyName }) => DBProxyName === namedBy(eni, PROXY));
     const alike = all.filter(
       (proxy) => proxy.VpcSubnetIds?.includes(eni.SubnetId) && hasExactGroups(eni, proxy.VpcSecurityGroupIds),
@@ -110,7 +110,7 @@ export const databaseProxy = interfaceOwner({
       label: `database proxy ${id}`,
       identities: identitiesOf(id, ...PROXY.types),
       leaving: Status === 'deleting',
-      link: scene.place.link('rds', `proxy:id=${id}`),
+      link: context.place.link('rds', `proxy:id=${id}`),
     }));
   },
 });

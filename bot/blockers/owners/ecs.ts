@@ -3,7 +3,7 @@ import type { Task } from '@aws-sdk/client-ecs';
 import { collect, once } from '../../aws/aws.ts';
 import { unless } from '../../aws/errors.ts';
 import { awsCommand } from '../kind.ts';
-import type { Scene } from '../scene.ts';
+import type { DiagnosisContext } from '../context.ts';
 import { identitiesOf, type Owner } from './owner.ts';
 
 const sdk = () => import('@aws-sdk/client-ecs');
@@ -72,35 +72,36 @@ export const containerInstancesIn = once(async (aws, cluster: string) => {
   });
 });
 
-export const ecsLink = (scene: Scene, path: string): string => scene.place.link('ecs', `/clusters/${path}`);
+export const ecsLink = (context: DiagnosisContext, path: string): string =>
+  context.place.link('ecs', `/clusters/${path}`);
 
-export function serviceOwner(scene: Scene, cluster: string, name: string): Owner {
-  const id = scene.place.arn('ecs', `service/${cluster}/${name}`);
+export function serviceOwner(context: DiagnosisContext, cluster: string, name: string): Owner {
+  const id = context.place.arn('ecs', `service/${cluster}/${name}`);
   // Services from before 2019 have no cluster in their ARN.
-  const shortArn = scene.place.arn('ecs', `service/${name}`);
+  const shortArn = context.place.arn('ecs', `service/${name}`);
   return {
     id,
     label: `ECS service ${name}`,
     identities: [...identitiesOf(id, SERVICE_TYPE), ...identitiesOf(shortArn, SERVICE_TYPE)],
-    link: ecsLink(scene, `${cluster}/services/${name}`),
-    command: awsCommand(scene, 'ecs', 'delete-service', '--cluster', cluster, '--service', name, '--force'),
+    link: ecsLink(context, `${cluster}/services/${name}`),
+    command: awsCommand(context, 'ecs', 'delete-service', '--cluster', cluster, '--service', name, '--force'),
   };
 }
 
 export const serviceNameOf = ({ group }: Task): string | undefined => /^service:(.+)/.exec(group ?? '')?.[1];
 
-export function taskOwner(scene: Scene, task: Task): Owner {
+export function taskOwner(context: DiagnosisContext, task: Task): Owner {
   const { taskArn: id = '', clusterArn, taskDefinitionArn, desiredStatus } = task;
   const cluster = nameIn(clusterArn);
   const service = serviceNameOf(task);
   return {
     id,
     label: `ECS task ${nameIn(id)}`,
-    identities: service ? serviceOwner(scene, cluster, service).identities : [],
+    identities: service ? serviceOwner(context, cluster, service).identities : [],
     leaving: desiredStatus === 'STOPPED',
     facts: [`It runs ${nameIn(taskDefinitionArn)} in cluster ${cluster}${service ? `, for service ${service}` : ''}.`],
-    link: ecsLink(scene, `${cluster}/tasks/${nameIn(id)}`),
+    link: ecsLink(context, `${cluster}/tasks/${nameIn(id)}`),
     // A service would only start another.
-    command: service ? undefined : awsCommand(scene, 'ecs', 'stop-task', '--cluster', cluster, '--task', id),
+    command: service ? undefined : awsCommand(context, 'ecs', 'stop-task', '--cluster', cluster, '--task', id),
   };
 }

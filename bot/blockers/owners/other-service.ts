@@ -1,37 +1,37 @@
-import { type Interface, isDetached } from '../../aws/network.ts';
+import { type NetworkInterface, isDetached } from '../../aws/network.ts';
 import { listOf } from '../../core/words.ts';
 import type { Finding, Kind } from '../kind.ts';
-import type { Scene } from '../scene.ts';
+import type { DiagnosisContext } from '../context.ts';
 import { asUnowned, namedBy, OWNER_PREVENTION, unconfirmedOwner } from './interface-owner.ts';
-import { noting } from './owner.ts';
+import { withEvidence } from './owner.ts';
 import { ownCandidates, perhapsOwn } from './perhaps-own.ts';
 import { type Signature, SIGNATURES } from './signatures.ts';
 
 const NAME = 'service-interface';
 
-const signatureOf = (eni: Interface): Signature | undefined => SIGNATURES.find(({ claims }) => claims(eni));
+const signatureOf = (eni: NetworkInterface): Signature | undefined => SIGNATURES.find(({ claims }) => claims(eni));
 
-function identify(eni: Interface, scene: Scene): Finding[] {
+function identify(eni: NetworkInterface, context: DiagnosisContext): Finding[] {
   const signature = signatureOf(eni);
   if (!signature) return [];
   const { service, types, leaks } = signature;
   const id = namedBy(eni, signature);
-  const { pending, deleted } = ownCandidates(scene, types, id);
+  const { pending, deleted } = ownCandidates(context, types, id);
 
   if (isDetached(eni) && (leaks || !eni.RequesterManaged) && pending.length === 0) {
     const fact = leaks
       ? `${service} leaves such interfaces behind when its role is deleted first.`
       : `It looks like one of ${service}’s, which Unstuck did not ask.`;
-    return asUnowned(eni, scene, fact);
+    return asUnowned(eni, context, fact);
   }
-  const finding = unconfirmedOwner(NAME, signature, eni, scene);
+  const finding = unconfirmedOwner(NAME, signature, eni, context);
   if (id === undefined) {
     const own = [...pending, ...deleted];
-    return own.length > 0 ? perhapsOwn(finding, own, eni, scene) : [finding];
+    return own.length > 0 ? perhapsOwn(finding, own, eni, context) : [finding];
   }
   if (pending.length > 0) return [];
   return deleted.length > 0
-    ? [{ ...noting(finding, 'The stack has just deleted it, so the interface is being released.'), tier: 'wait' }]
+    ? [{ ...withEvidence(finding, 'The stack has just deleted it, so the interface is being released.'), tier: 'wait' }]
     : [finding];
 }
 
@@ -43,6 +43,6 @@ export const otherService: Kind = {
   prevention: OWNER_PREVENTION,
   interfaces: {
     claims: (eni) => signatureOf(eni) !== undefined,
-    identify: (eni, scene) => Promise.resolve(identify(eni, scene)),
+    identify: (eni, context) => Promise.resolve(identify(eni, context)),
   },
 };

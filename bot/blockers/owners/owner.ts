@@ -2,7 +2,7 @@ import type { Member } from '../../aws/stack-tree.ts';
 import type { Tags } from '../../core/tags.ts';
 import { HOUR } from '../../core/time.ts';
 import type { Finding, Identity } from '../kind.ts';
-import type { Scene } from '../scene.ts';
+import type { DiagnosisContext } from '../context.ts';
 
 /** Something alive that holds a resource. Unstuck names it and never touches it. */
 export interface Owner {
@@ -25,7 +25,7 @@ export function findingFor(kind: string, { leaving, facts = [], command, ...owne
     : { ...owner, kind, tier: 'manual', evidence: [hold, ...facts], command };
 }
 
-export const noting = (finding: Finding, ...facts: string[]): Finding => ({
+export const withEvidence = (finding: Finding, ...facts: string[]): Finding => ({
   ...finding,
   evidence: [...finding.evidence, ...facts],
 });
@@ -36,11 +36,11 @@ export const identitiesOf = (id: string, ...types: string[]): Identity[] => type
 const RELEASED_WITHIN = HOUR;
 
 /** The stack's resources of these types that are deleted, but may not have let go yet. */
-export const justDeleted = (scene: Scene, types: string[]): Member[] =>
-  (scene.tree?.members ?? []).filter(
-    ({ fate, physicalId, resource }) =>
-      fate === 'deleted' &&
+export const justDeleted = (context: DiagnosisContext, types: string[]): Member[] =>
+  (context.tree?.members ?? []).filter(
+    ({ disposition, physicalId, resource }) =>
+      disposition === 'deleted' &&
       physicalId !== '' &&
       types.includes(resource.type) &&
-      scene.now - resource.stack.since < RELEASED_WITHIN,
+      context.now - resource.stack.since < RELEASED_WITHIN,
   );

@@ -1,6 +1,6 @@
 import { once } from '../../aws/aws.ts';
 import { unless } from '../../aws/errors.ts';
-import { describedAs, interfaceOwner, namedBy } from './interface-owner.ts';
+import { describedAs, interfaceOwnerKind, namedBy } from './interface-owner.ts';
 
 const type = 'AWS::Route53Resolver::ResolverEndpoint';
 const idPattern = /^Route 53 Resolver: (rslvr-[-\w]+)/;
@@ -12,7 +12,7 @@ const describeEndpoint = once(async (aws, ResolverEndpointId: string) => {
   return (await unless('ResourceNotFoundException', call))?.ResolverEndpoint;
 });
 
-export const resolverEndpoint = interfaceOwner({
+export const resolverEndpoint = interfaceOwnerKind({
   name: 'resolver-endpoint',
   summary: 'A Route 53 Resolver endpoint behind an interface',
   reads: ['route53resolver:GetResolverEndpoint'],
@@ -22,9 +22,9 @@ export const resolverEndpoint = interfaceOwner({
   claims: describedAs(idPattern),
   idPattern,
   page,
-  async ownersOf(eni, scene) {
+  async ownersOf(eni, context) {
     const id = namedBy(eni, { idPattern }) ?? '';
-    const endpoint = await describeEndpoint(scene.aws, id);
+    const endpoint = await describeEndpoint(context.aws, id);
     if (!endpoint) return [];
     return [
       {
@@ -33,7 +33,7 @@ export const resolverEndpoint = interfaceOwner({
         identities: [id, endpoint.Arn ?? id].map((physicalId) => ({ id: physicalId, type })),
         leaving: endpoint.Status === 'DELETING',
         facts: [`It carries ${endpoint.Direction?.toLowerCase()} DNS queries.`],
-        link: scene.place.link(...page(id)),
+        link: context.place.link(...page(id)),
       },
     ];
   },

@@ -1,6 +1,6 @@
 import { once } from '../../aws/aws.ts';
 import { unless } from '../../aws/errors.ts';
-import { describedAs, interfaceOwner, namedBy } from './interface-owner.ts';
+import { describedAs, interfaceOwnerKind, namedBy } from './interface-owner.ts';
 import { identitiesOf } from './owner.ts';
 
 const types = ['AWS::OpenSearchService::Domain', 'AWS::Elasticsearch::Domain'];
@@ -13,7 +13,7 @@ const describeDomain = once(async (aws, DomainName: string) => {
   return (await unless('ResourceNotFoundException', call))?.DomainStatus;
 });
 
-export const searchDomain = interfaceOwner({
+export const searchDomain = interfaceOwnerKind({
   name: 'search-domain',
   summary: 'An OpenSearch domain behind an interface, including the detached ones that it keeps in reserve',
   reads: ['es:DescribeDomain'],
@@ -23,11 +23,11 @@ export const searchDomain = interfaceOwner({
   claims: describedAs(idPattern),
   idPattern,
   page,
-  async ownersOf(eni, scene) {
+  async ownersOf(eni, context) {
     const id = namedBy(eni, { idPattern }) ?? '';
-    const domain = await describeDomain(scene.aws, id);
+    const domain = await describeDomain(context.aws, id);
     if (!domain || (domain.VPCOptions?.VPCId ?? eni.VpcId) !== eni.VpcId) return [];
-    const link = scene.place.link(...page(id));
+    const link = context.place.link(...page(id));
     return [
       { id, label: `search domain ${id}`, identities: identitiesOf(id, ...types), leaving: domain.Deleted, link },
     ];

@@ -1,12 +1,12 @@
-import { describedAs, ofInterfaceType, type Tenant } from './interface-owner.ts';
+import { describedAs, ofInterfaceType, type InterfaceOwner } from './interface-owner.ts';
 
-export interface Signature extends Tenant {
+export interface Signature extends InterfaceOwner {
   /** The service is known to leave detached interfaces behind for good. */
   leaks?: boolean;
 }
 
 const either =
-  (...claims: Tenant['claims'][]): Tenant['claims'] =>
+  (...claims: InterfaceOwner['claims'][]): InterfaceOwner['claims'] =>
   (eni) =>
     claims.some((claim) => claim(eni));
 

@@ -1,45 +1,45 @@
 import type { Task } from '@aws-sdk/client-ecs';
-import type { Interface } from '../../aws/network.ts';
+import type { NetworkInterface } from '../../aws/network.ts';
 import { tagsOf } from '../../aws/tags.ts';
-import type { Scene } from '../scene.ts';
+import type { DiagnosisContext } from '../context.ts';
 import { clusterNames, nameIn, SERVICE_TYPE, serviceNameOf, serviceOwner, taskOwner, tasksIn } from './ecs.ts';
-import { describedAs, interfaceOwner } from './interface-owner.ts';
+import { describedAs, interfaceOwnerKind } from './interface-owner.ts';
 
 const ATTACHMENT = /^arn:[-\w]+:ecs:[^:]*:\d*:attachment\//;
 
 /** ECS cannot look a task up by its interface, and each cluster that is searched costs up to four calls. */
-const MOST_CLUSTERS = 20;
+const MAX_CLUSTERS = 20;
 
-async function taskIn(cluster: string, eni: Interface, scene: Scene): Promise<Task | undefined> {
+async function taskIn(cluster: string, eni: NetworkInterface, context: DiagnosisContext): Promise<Task | undefined> {
   const hasIt = ({ attachments = [] }: Task): boolean =>
     attachments.some(
       ({ id, details = [] }) =>
         id === nameIn(eni.Description) || details.some(({ value }) => value === eni.NetworkInterfaceId),
     );
-  const running = (await tasksIn(scene.aws, cluster, 'RUNNING')).find(hasIt);
-  return running ?? (await tasksIn(scene.aws, cluster, 'STOPPED')).find(hasIt);
+  const running = (await tasksIn(context.aws, cluster, 'RUNNING')).find(hasIt);
+  return running ?? (await tasksIn(context.aws, cluster, 'STOPPED')).find(hasIt);
 }
 
-async function taskBehind(eni: Interface, scene: Scene): Promise<Task | undefined> {
+async function taskBehind(eni: NetworkInterface, context: DiagnosisContext): Promise<Task | undefined> {
   const tagged = tagsOf(eni.TagSet)['aws:ecs:clusterName'];
-  if (tagged) return taskIn(tagged, eni, scene);
+  if (tagged) return taskIn(tagged, eni, context);
 
   const likely = [
-    ...scene.pending('AWS::ECS::Cluster').map(({ physicalId }) => physicalId),
-    ...scene.pending(SERVICE_TYPE).flatMap(({ physicalId }) => /:service\/([^/]+)\//.exec(physicalId)?.[1] ?? []),
+    ...context.pending('AWS::ECS::Cluster').map(({ physicalId }) => physicalId),
+    ...context.pending(SERVICE_TYPE).flatMap(({ physicalId }) => /:service\/([^/]+)\//.exec(physicalId)?.[1] ?? []),
   ];
-  const clusters = [...new Set([...likely, ...(await clusterNames(scene.aws))])];
-  for (const cluster of clusters.slice(0, MOST_CLUSTERS)) {
-    const task = await taskIn(cluster, eni, scene);
+  const clusters = [...new Set([...likely, ...(await clusterNames(context.aws))])];
+  for (const cluster of clusters.slice(0, MAX_CLUSTERS)) {
+    const task = await taskIn(cluster, eni, context);
     if (task) return task;
   }
-  if (clusters.length > MOST_CLUSTERS) {
-    throw new Error(`Its task is in none of the first ${MOST_CLUSTERS} ECS clusters, and the rest were not searched`);
+  if (clusters.length > MAX_CLUSTERS) {
+    throw new Error(`Its task is in none of the first ${MAX_CLUSTERS} ECS clusters, and the rest were not searched`);
   }
   return undefined;
 }
 
-export const task = interfaceOwner({
+export const task = interfaceOwnerKind({
   name: 'ecs-task',
   summary: 'An ECS task behind an interface, and the service that keeps it running',
   reads: ['ecs:DescribeTasks', 'ecs:ListClusters', 'ecs:ListTasks'],
@@ -52,11 +52,11 @@ export const task = interfaceOwner({
     eni.InterfaceType !== 'trunk' &&
     (eni.RequesterManaged ? ATTACHMENT.test(eni.Description ?? '') : describedAs(ATTACHMENT)(eni)),
   page: () => ['ecs', '/clusters'],
-  async ownersOf(eni, scene) {
-    const found = await taskBehind(eni, scene);
+  async ownersOf(eni, context) {
+    const found = await taskBehind(eni, context);
     if (!found) return [];
-    const owner = taskOwner(scene, found);
+    const owner = taskOwner(context, found);
     const service = serviceNameOf(found);
-    return service && !owner.leaving ? [serviceOwner(scene, nameIn(found.clusterArn), service), owner] : [owner];
+    return service && !owner.leaving ? [serviceOwner(context, nameIn(found.clusterArn), service), owner] : [owner];
   },
 });

@@ -2,7 +2,7 @@ import { EC2Client, paginateDescribeTransitGatewayVpcAttachments } from '@aws-sd
 import { collect, once } from '../../aws/aws.ts';
 import { tagsOf } from '../../aws/tags.ts';
 import { awsCommand } from '../kind.ts';
-import { describedAs, interfaceOwner, namedBy } from './interface-owner.ts';
+import { describedAs, interfaceOwnerKind, namedBy } from './interface-owner.ts';
 
 const idPattern = /^Network Interface for Transit Gateway Attachment (tgw-attach-\w+)/;
 
@@ -24,7 +24,7 @@ const attachmentsOf = once((aws, vpcId: string) =>
   ),
 );
 
-export const transitAttachment = interfaceOwner({
+export const transitAttachment = interfaceOwnerKind({
   name: 'transit-attachment',
   summary: 'A transit gateway attachment behind an interface',
   reads: ['ec2:DescribeTransitGatewayVpcAttachments'],
@@ -34,8 +34,8 @@ export const transitAttachment = interfaceOwner({
   claims: (eni) => eni.InterfaceType === 'transit_gateway' || describedAs(idPattern)(eni),
   idPattern,
   page: attachmentPage,
-  async ownersOf(eni, scene) {
-    const all = (await attachmentsOf(scene.aws, eni.VpcId)).filter(({ State }) => !hasEnded(State));
+  async ownersOf(eni, context) {
+    const all = (await attachmentsOf(context.aws, eni.VpcId)).filter(({ State }) => !hasEnded(State));
     const named = namedBy(eni, { idPattern });
     return all
       .filter((one) => (named ? one.TransitGatewayAttachmentId === named : one.SubnetIds?.includes(eni.SubnetId)))
@@ -45,9 +45,9 @@ export const transitAttachment = interfaceOwner({
         identities: [{ id }],
         leaving: State === 'deleting',
         facts: [`It joins the VPC to ${TransitGatewayId}, so other networks may route through here.`],
-        link: scene.place.link(...attachmentPage(id)),
+        link: context.place.link(...attachmentPage(id)),
         command: awsCommand(
-          scene,
+          context,
           'ec2',
           'delete-transit-gateway-vpc-attachment',
           '--transit-gateway-attachment-id',

@@ -1,6 +1,6 @@
 import { once } from '../../aws/aws.ts';
-import { type Interface, interfacesIn } from '../../aws/network.ts';
-import { interfaceOwner, ofInterfaceType } from './interface-owner.ts';
+import { type NetworkInterface, interfacesIn } from '../../aws/network.ts';
+import { interfaceOwnerKind, ofInterfaceType } from './interface-owner.ts';
 
 export const VPC_ORIGIN_TYPE = 'AWS::CloudFront::VpcOrigin';
 
@@ -21,10 +21,10 @@ const vpcOrigins = once(async (aws) => {
 });
 
 /** How the ARN of the load balancer or instance behind an interface ends. */
-const arnEnding = ({ Attachment, Description = '' }: Interface): string =>
+const arnEnding = ({ Attachment, Description = '' }: NetworkInterface): string =>
   Attachment?.InstanceId ? `instance/${Attachment.InstanceId}` : Description.replace(/^ELB /, 'loadbalancer/');
 
-export const vpcOrigin = interfaceOwner({
+export const vpcOrigin = interfaceOwnerKind({
   name: 'vpc-origin',
   summary: 'A CloudFront VPC origin behind an interface',
   reads: ['cloudfront:ListVpcOrigins'],
@@ -34,17 +34,17 @@ export const vpcOrigin = interfaceOwner({
   shared: true,
   claims: ofInterfaceType('cloudfront_managed'),
   page: () => ['cloudfront/v4', '/vpcOrigins'],
-  async ownersOf(eni, scene) {
+  async ownersOf(eni, context) {
     // An origin names its endpoint but not its VPC.
-    const endpointsHere = new Set((await interfacesIn(scene.aws, eni.VpcId)).map(arnEnding));
-    return (await vpcOrigins(scene.aws))
+    const endpointsHere = new Set((await interfacesIn(context.aws, eni.VpcId)).map(arnEnding));
+    return (await vpcOrigins(context.aws))
       .filter(({ OriginEndpointArn = '' }) => endpointsHere.has(OriginEndpointArn.split(':').at(-1) ?? ''))
       .map(({ Id: id = '', Name, OriginEndpointArn }) => ({
         id,
         label: `VPC origin ${Name ?? id}`,
         identities: [{ id, type: VPC_ORIGIN_TYPE }],
         facts: [`CloudFront reaches ${OriginEndpointArn} through it.`],
-        link: scene.place.link('cloudfront/v4', `/vpcOrigins/${id}`),
+        link: context.place.link('cloudfront/v4', `/vpcOrigins/${id}`),
       }));
   },
 });

@@ -5,9 +5,18 @@ import { describeStack, STACK_TYPE } from '../../aws/stacks.ts';
 import type { Resource } from '../../core/diagnosis.ts';
 import { keepTagIn } from '../../core/tags.ts';
 import { awsCommand, type Finding, type Kind } from '../kind.ts';
-import { ACL, ADDRESS, ATTACHMENT, LIFELINE_TYPES, locate, type Located, NAT, ROUTE_TABLE } from '../network/locate.ts';
+import {
+  NETWORK_ACL,
+  ELASTIC_IP,
+  GATEWAY_ATTACHMENT,
+  CONNECTIVITY_TYPES,
+  locate,
+  type Located,
+  NAT_GATEWAY,
+  ROUTE_TABLE,
+} from '../network/locate.ts';
 import { actionsToRemove, NETWORK_TYPES, removal } from '../network/removal.ts';
-import type { Scene } from '../scene.ts';
+import type { DiagnosisContext } from '../context.ts';
 import { exists } from './existence.ts';
 import { isRootStack } from './stack-itself.ts';
 
@@ -18,79 +27,83 @@ const PARTS =
   /^AWS::EC2::(Route|Subnet\w+Association|SubnetCidrBlock|NetworkAclEntry|SecurityGroup(In|E)gress|VPCCidrBlock)$/;
 const WHOLES = ['VpcId', 'SubnetId', 'RouteTableId', 'NetworkAclId', 'GroupId'];
 
-async function goesWithItsWhole(resource: Resource, scene: Scene): Promise<boolean> {
+async function goesWithItsWhole(resource: Resource, context: DiagnosisContext): Promise<boolean> {
   if (!PARTS.test(resource.type)) return false;
-  const properties = await scene.properties(resource);
-  const fates = WHOLES.map((name) => properties[name]).map(
-    (id) => typeof id === 'string' && scene.member({ id })?.fate,
+  const properties = await context.properties(resource);
+  const dispositions = WHOLES.map((name) => properties[name]).map(
+    (id) => typeof id === 'string' && context.member({ id })?.disposition,
   );
-  return fates.includes('abandoned') || fates.includes('deleted');
+  return dispositions.includes('abandoned') || dispositions.includes('deleted');
 }
 
 const isOnlyARecord = ({ type }: Resource): boolean =>
   type === 'AWS::CDK::Metadata' || (isCustom(type) && ![...CLUSTER_TYPES, ...FARGATE_PROFILE_TYPES].includes(type));
 
 /** What no other kind reports as holding it, but has to go first all the same. */
-async function goesAfter({ type }: Resource, { id, vpcId = '' }: Located, { aws }: Scene): Promise<string[]> {
-  if (type === ADDRESS) {
+async function goesAfter(
+  { type }: Resource,
+  { id, vpcId = '' }: Located,
+  { aws }: DiagnosisContext,
+): Promise<string[]> {
+  if (type === ELASTIC_IP) {
     const [address] = await addressesBy(aws, 'allocation-id', id);
     return address?.NetworkInterfaceId ? [address.NetworkInterfaceId] : [];
   }
-  if (type !== ROUTE_TABLE && type !== ACL) return [];
+  if (type !== ROUTE_TABLE && type !== NETWORK_ACL) return [];
   const associations: { SubnetId?: string }[] | undefined =
-    type === ACL
+    type === NETWORK_ACL
       ? (await aclsBy(aws, 'vpc-id', vpcId)).find(({ NetworkAclId }) => NetworkAclId === id)?.Associations
       : (await routeTablesBy(aws, 'vpc-id', vpcId)).find(({ RouteTableId }) => RouteTableId === id)?.Associations;
   return (associations ?? []).flatMap(({ SubnetId }) => SubnetId ?? []);
 }
 
-async function network(resource: Resource, finding: Finding, scene: Scene): Promise<Finding[]> {
+async function network(resource: Resource, finding: Finding, context: DiagnosisContext): Promise<Finding[]> {
   const { type, label } = resource;
-  const found = await locate(resource, scene);
+  const found = await locate(resource, context);
   if (!found) return [];
-  if (type === ATTACHMENT) {
-    const { InternetGatewayId: declared } = await scene.properties(resource);
+  if (type === GATEWAY_ATTACHMENT) {
+    const { InternetGatewayId: declared } = await context.properties(resource);
     if (!found.id.startsWith('igw-')) return [finding];
     // Somebody may have attached another gateway since.
-    if (declared !== found.id && !scene.isDoomed(found.id)) return typeof declared === 'string' ? [] : [finding];
+    if (declared !== found.id && !context.isDoomed(found.id)) return typeof declared === 'string' ? [] : [finding];
   }
-  const nat = type === NAT ? (await natGatewaysBy(scene.aws, 'nat-gateway-id', found.id))[0] : undefined;
+  const nat = type === NAT_GATEWAY ? (await natGatewaysBy(context.aws, 'nat-gateway-id', found.id))[0] : undefined;
   if (nat?.State === 'deleting') return [{ ...finding, tier: 'wait', evidence: ['It is being deleted.'] }];
-  const unfinishedStacks = (scene.tree?.stacks ?? []).filter(({ StackStatus }) => StackStatus !== 'DELETE_COMPLETE');
+  const unfinishedStacks = (context.tree?.stacks ?? []).filter(({ StackStatus }) => StackStatus !== 'DELETE_COMPLETE');
   return [
     {
       ...finding,
       type,
       tier: 'approval',
       vpcId: found.vpcId,
-      connects: LIFELINE_TYPES.includes(type) || type === ACL ? found.vpcId : undefined,
+      connects: CONNECTIVITY_TYPES.includes(type) || type === NETWORK_ACL ? found.vpcId : undefined,
       protection: keepTagIn(found.tags),
-      after: [...(await goesAfter(resource, found, scene)), ...unfinishedStacks.map(({ StackId }) => StackId)],
+      after: [...(await goesAfter(resource, found, context)), ...unfinishedStacks.map(({ StackId }) => StackId)],
       evidence: ['A forced delete of the stack left it behind. It had no Retain policy.'],
-      step: removal(scene, { type, label, id: found.id, vpcId: found.vpcId }),
+      step: removal(context, { type, label, id: found.id, vpcId: found.vpcId }),
     },
   ];
 }
 
-async function describe({ resource, physicalId }: Member, scene: Scene): Promise<Finding[]> {
+async function describe({ resource, physicalId }: Member, context: DiagnosisContext): Promise<Finding[]> {
   const finding: Finding = {
     kind: ABANDONED,
     id: physicalId,
     label: resource.label,
     identities: [{ type: resource.type, id: physicalId }],
-    leftoverOf: scene.subject.id,
+    leftoverOf: context.subject.id,
     tier: 'manual',
     evidence: ['A forced delete of the stack left it behind. Unstuck removes only networking, so delete it yourself.'],
   };
-  if (NETWORK_TYPES.includes(resource.type)) return network(resource, finding, scene);
-  if (await goesWithItsWhole(resource, scene)) return [];
+  if (NETWORK_TYPES.includes(resource.type)) return network(resource, finding, context);
+  if (await goesWithItsWhole(resource, context)) return [];
   if (resource.type === STACK_TYPE) {
     // One that has begun to delete is retried like any other.
-    const status = (await describeStack(scene.aws, physicalId))?.StackStatus ?? 'DELETE_COMPLETE';
-    const command = awsCommand(scene, 'cloudformation', 'delete-stack', '--stack-name', physicalId);
+    const status = (await describeStack(context.aws, physicalId))?.StackStatus ?? 'DELETE_COMPLETE';
+    const command = awsCommand(context, 'cloudformation', 'delete-stack', '--stack-name', physicalId);
     return status.startsWith('DELETE_') ? [] : [{ ...finding, command }];
   }
-  const present = await exists(resource, scene);
+  const present = await exists(resource, context);
   if (present === false) return [];
   return [
     present ? finding : { ...finding, unknown: `Unstuck cannot tell whether this ${resource.type} still exists.` },
@@ -107,11 +120,11 @@ export const abandoned: Kind = {
   prevention: 'Clear what holds a stack instead of forcing its delete, which only hides what is left.',
   holders: {
     of: isRootStack,
-    find: async (_root, scene) => {
-      const left = (scene.tree?.members ?? []).filter(
-        ({ fate, resource }) => fate === 'abandoned' && !isOnlyARecord(resource),
+    find: async (_root, context) => {
+      const left = (context.tree?.members ?? []).filter(
+        ({ disposition, resource }) => disposition === 'abandoned' && !isOnlyARecord(resource),
       );
-      return (await Promise.all(left.map((member) => describe(member, scene)))).flat();
+      return (await Promise.all(left.map((member) => describe(member, context)))).flat();
     },
   },
 };

@@ -4,7 +4,7 @@ import { isCustom } from '../../aws/stack-tree.ts';
 import type { Resource } from '../../core/diagnosis.ts';
 import { profileOf } from '../eks/cluster-member.ts';
 import type { Kind } from '../kind.ts';
-import type { Scene } from '../scene.ts';
+import type { DiagnosisContext } from '../context.ts';
 import { hasFailed, isHanging, skipping } from '../skip.ts';
 import { exists } from './existence.ts';
 
@@ -19,12 +19,12 @@ const isOrdinary = ({ type }: Resource): boolean =>
 const unanswered = ({ stack }: Resource): boolean =>
   /did not receive a response|failed to stabilize/.test(stack?.reason ?? '');
 
-async function isDeleting(resource: Resource, scene: Scene): Promise<boolean> {
+async function isDeleting(resource: Resource, context: DiagnosisContext): Promise<boolean> {
   if (CLUSTER_TYPES.includes(resource.type)) {
-    return (await describeCluster(scene.aws, scene.memberFor(resource)?.physicalId ?? ''))?.status === 'DELETING';
+    return (await describeCluster(context.aws, context.memberFor(resource)?.physicalId ?? ''))?.status === 'DELETING';
   }
-  const own = await profileOf(resource, scene);
-  const profiles = own ? await fargateProfilesOf(scene.aws, own.cluster) : [];
+  const own = await profileOf(resource, context);
+  const profiles = own ? await fargateProfilesOf(context.aws, own.cluster) : [];
   return profiles.some(({ name, deleting }) => deleting && name === own?.name);
 }
 
@@ -38,14 +38,14 @@ export const customResource: Kind = {
   explains: (resource) => isOrdinary(resource) && (!standsForRealThing(resource) || unanswered(resource)),
   holders: {
     of: isOrdinary,
-    find: async (resource, scene) => {
+    find: async (resource, context) => {
       const real = standsForRealThing(resource);
       // A cluster takes a long time to delete, and one that refuses has its own blockers.
       const stuck = real
         ? hasFailed(resource) && unanswered(resource)
-        : hasFailed(resource) || isHanging(resource, scene);
-      if (!stuck || (real && (await exists(resource, scene)) === false)) return [];
-      if (real && (await isDeleting(resource, scene))) {
+        : hasFailed(resource) || isHanging(resource, context);
+      if (!stuck || (real && (await exists(resource, context)) === false)) return [];
+      if (real && (await isDeleting(resource, context))) {
         const evidence = ['Its provider gave up waiting, but EKS is deleting it.'];
         return [{ kind: KIND, id: resource.id, label: resource.label, identities: [], tier: 'wait', evidence }];
       }

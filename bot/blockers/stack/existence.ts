@@ -6,7 +6,7 @@ import { DescribeDBInstancesCommand, RDSClient } from '@aws-sdk/client-rds';
 import { GetHostedZoneCommand, Route53Client } from '@aws-sdk/client-route-53';
 import { GetBucketVersioningCommand, S3Client } from '@aws-sdk/client-s3';
 import { type Aws, once } from '../../aws/aws.ts';
-import { readBalancer, readTargetGroup } from '../../aws/balancers.ts';
+import { readLoadBalancer, readTargetGroup } from '../../aws/load-balancers.ts';
 import { fargateProfilesOf, nodegroupsOf } from '../../aws/cluster-members.ts';
 import { CLUSTER_TYPES, describeCluster, FARGATE_PROFILE_TYPES } from '../../aws/eks.ts';
 import { unless } from '../../aws/errors.ts';
@@ -15,7 +15,7 @@ import type { Resource } from '../../core/diagnosis.ts';
 import { profileOf } from '../eks/cluster-member.ts';
 import { iamOf, unlessGone } from '../iam/entities.ts';
 import { canLocate, locate } from '../network/locate.ts';
-import type { Scene } from '../scene.ts';
+import type { DiagnosisContext } from '../context.ts';
 
 /** Resolves to nothing exactly when the service says that the thing does not exist. */
 type Probe = (aws: Aws, id: string) => Promise<unknown>;
@@ -45,7 +45,7 @@ const PROBES: Record<string, Probe> = {
     const [, cluster, name] = /^(?:arn:.*:nodegroup\/)?([-\w]+)\/([-\w]+)/.exec(id) ?? [];
     return cluster ? (await nodegroupsOf(aws, cluster)).find((group) => group.name === name) : 'cannot be told';
   },
-  'AWS::ElasticLoadBalancingV2::LoadBalancer': readBalancer,
+  'AWS::ElasticLoadBalancingV2::LoadBalancer': readLoadBalancer,
   'AWS::ElasticLoadBalancingV2::TargetGroup': readTargetGroup,
   'AWS::IAM::Group': (aws, GroupName) => unlessGone(iamOf(aws).send(new iam.GetGroupCommand({ GroupName }))),
   'AWS::IAM::InstanceProfile': (aws, InstanceProfileName) =>
@@ -85,15 +85,15 @@ export const EXISTENCE_READS = [
 ];
 
 /** Whether a stack's resource exists, by its own service's word. Nothing if Unstuck has no way to ask. */
-export async function exists(resource: Resource, scene: Scene): Promise<boolean | undefined> {
-  const physicalId = scene.memberFor(resource)?.physicalId ?? resource.id;
+export async function exists(resource: Resource, context: DiagnosisContext): Promise<boolean | undefined> {
+  const physicalId = context.memberFor(resource)?.physicalId ?? resource.id;
   // A group that is known only by its name cannot be ruled out by its id.
   if (!physicalId || (resource.type === 'AWS::EC2::SecurityGroup' && !physicalId.startsWith('sg-'))) return undefined;
-  if (canLocate(resource.type)) return (await locate(resource, scene)) !== undefined;
+  if (canLocate(resource.type)) return (await locate(resource, context)) !== undefined;
   if (FARGATE_PROFILE_TYPES.includes(resource.type)) {
-    const profile = await profileOf(resource, scene);
-    return profile && (await fargateProfilesOf(scene.aws, profile.cluster)).some(({ name }) => name === profile.name);
+    const profile = await profileOf(resource, context);
+    return profile && (await fargateProfilesOf(context.aws, profile.cluster)).some(({ name }) => name === profile.name);
   }
   const probe = PROBES[resource.type];
-  return probe && (await probe(scene.aws, physicalId)) !== undefined;
+  return probe && (await probe(context.aws, physicalId)) !== undefined;
 }

@@ -2,7 +2,7 @@ import { STACK_TYPE } from '../../aws/stacks.ts';
 import type { Resource } from '../../core/diagnosis.ts';
 import { saysUnauthorised, unwrapReason } from '../../core/reason.ts';
 import type { Finding, Kind } from '../kind.ts';
-import type { Scene } from '../scene.ts';
+import type { DiagnosisContext } from '../context.ts';
 import { hasFailed, skipping } from '../skip.ts';
 import { EXISTENCE_READS, exists } from './existence.ts';
 
@@ -30,10 +30,10 @@ function inAwsWords({ id, label, stack }: Resource, ...more: string[]): Finding 
 }
 
 /** A stack can fail without any one resource failing. */
-function stackFailure({ id, label }: Resource, scene: Scene): Finding[] {
-  const reason = unwrapReason(scene.tree?.root.StackStatusReason ?? '');
-  const explained = scene.goals.some(hasFailed) || reason === '' || /^(The following resource|Role )/.test(reason);
-  if (scene.subject.phase !== 'failed' || explained) return [];
+function stackFailure({ id, label }: Resource, context: DiagnosisContext): Finding[] {
+  const reason = unwrapReason(context.tree?.root.StackStatusReason ?? '');
+  const explained = context.toDelete.some(hasFailed) || reason === '' || /^(The following resource|Role )/.test(reason);
+  if (context.subject.phase !== 'failed' || explained) return [];
   return [{ kind: KIND, id, label, tier: 'manual', identities: [], evidence: [`AWS says: ${reason}`] }];
 }
 
@@ -54,17 +54,17 @@ export const failure = (kinds: Kind[]): Kind => ({
   prevention: 'Try the stack’s delete in a test account, with the role that deletes it in production.',
   holders: {
     of: (resource) => (resource.type === STACK_TYPE ? resource.stack === undefined : hasFailed(resource)),
-    find: async (resource, scene) => {
-      if (resource.type === STACK_TYPE) return stackFailure(resource, scene);
+    find: async (resource, context) => {
+      if (resource.type === STACK_TYPE) return stackFailure(resource, context);
       if (lackedAuthorisation(resource)) {
         return [
           inAwsWords(resource, 'Whoever deletes the stack lacks a permission, and Unstuck lends nobody its own.'),
         ];
       }
-      if ((await exists(resource, scene)) === false) {
+      if ((await exists(resource, context)) === false) {
         const evidence = ['Its delete failed, but its service says that it does not exist.'];
         const skip: Finding = { kind: vanished.name, ...skipping(resource, 'vanished'), tier: 'auto', evidence };
-        return scene.subject.phase === 'live' ? [] : [skip];
+        return context.subject.phase === 'live' ? [] : [skip];
       }
       return kinds.some(({ explains }) => explains?.(resource)) ? [] : [inAwsWords(resource)];
     },

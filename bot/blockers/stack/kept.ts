@@ -4,7 +4,7 @@ import { KEEP_TAG, keepTagIn, STACK_TAG, type Tags } from '../../core/tags.ts';
 import type { Finding, Kind } from '../kind.ts';
 import { locate } from '../network/locate.ts';
 import { NETWORK_TYPES } from '../network/removal.ts';
-import type { Scene } from '../scene.ts';
+import type { DiagnosisContext } from '../context.ts';
 import { isRootStack } from './stack-itself.ts';
 
 const KIND = 'kept-resource';
@@ -18,10 +18,10 @@ function keeping({ id, label, stack }: Resource, tags?: Tags): Finding[] {
 }
 
 /** The tag index covers most services in one call. It lags, so networking is also asked about directly. */
-async function keptMembers(scene: Scene): Promise<Finding[]> {
-  if (scene.subject.phase === 'deleted' || scene.subject.phase === 'live') return [];
-  return (await tagsOfAllWith(scene.aws, KEEP_TAG)).flatMap((tags) => {
-    const resource = scene.goals.find(
+async function keptMembers(context: DiagnosisContext): Promise<Finding[]> {
+  if (context.subject.phase === 'deleted' || context.subject.phase === 'live') return [];
+  return (await tagsOfAllWith(context.aws, KEEP_TAG)).flatMap((tags) => {
+    const resource = context.toDelete.find(
       ({ stack }) =>
         stack !== undefined &&
         stack.id === tags[STACK_TAG] &&
@@ -39,10 +39,10 @@ export const keptResource: Kind = {
   prevention: 'Give a resource that must outlive its stack a Retain policy as well as the keep tag.',
   holders: {
     of: (resource) => isRootStack(resource) || (resource.vpcId === undefined && NETWORK_TYPES.includes(resource.type)),
-    find: async (resource, scene) => {
-      if (isRootStack(resource)) return keptMembers(scene);
-      const judgedElsewhere = scene.subject.phase === 'deleted' || (scene.subject.phase === 'live' && scene.tree);
-      return judgedElsewhere ? [] : keeping(resource, (await locate(resource, scene))?.tags);
+    find: async (resource, context) => {
+      if (isRootStack(resource)) return keptMembers(context);
+      const judgedElsewhere = context.subject.phase === 'deleted' || (context.subject.phase === 'live' && context.tree);
+      return judgedElsewhere ? [] : keeping(resource, (await locate(resource, context))?.tags);
     },
   },
 };

@@ -10,7 +10,7 @@ import { listOf } from '../../core/words.ts';
 import { awsCommand, type Finding, type Kind } from '../kind.ts';
 import { locate } from '../network/locate.ts';
 import { actionsToRemove, NETWORK_TYPES, permissionToRemove } from '../network/removal.ts';
-import type { Scene } from '../scene.ts';
+import type { DiagnosisContext } from '../context.ts';
 import { hasFailed } from '../skip.ts';
 import { isRootStack } from './stack-itself.ts';
 
@@ -30,7 +30,7 @@ const NETWORK_READS = [
   'ec2:DescribeVpcs',
 ];
 /** More ARNs than this would not fit in a session policy. */
-const MOST_ARNS = 10;
+const MAX_ARNS = 10;
 
 const isRetryable = ({ StackStatus }: KnownStack): boolean =>
   StackStatus === 'DELETE_FAILED' || StackStatus === 'ROLLBACK_FAILED';
@@ -55,7 +55,7 @@ async function retry(
   top: KnownStack,
   skips: Skip[],
   RoleARN: string | undefined,
-  scene: Scene,
+  context: DiagnosisContext,
   fixer: Aws,
 ): Promise<'unfinished' | void> {
   // Only its own stack can retain a resource, so children go first. The tree lists them after their parents.
@@ -64,9 +64,9 @@ async function retry(
       ? skips.filter(({ stackId }) => stackId === StackId).map(({ logicalId }) => logicalId)
       : [];
   const rolledBack = top.StackStatus === 'ROLLBACK_FAILED';
-  const stack = (rolledBack ? top : scene.tree?.stacks.findLast((one) => skipsIn(one).length > 0)) ?? top;
+  const stack = (rolledBack ? top : context.tree?.stacks.findLast((one) => skipsIn(one).length > 0)) ?? top;
 
-  const reader = scene.aws.fresh();
+  const reader = context.aws.fresh();
   const [topNow, stackNow, token] = await Promise.all([
     describeStack(reader, top.StackId),
     describeStack(reader, stack.StackId),
@@ -88,15 +88,15 @@ async function retry(
 
 function withinLimit(arns: string[]): string[] {
   const unique = [...new Set(arns)];
-  return unique.length <= MOST_ARNS ? unique : [...new Set(unique.map((arn) => arn.replace(/\/.*/, '/*')))];
+  return unique.length <= MAX_ARNS ? unique : [...new Set(unique.map((arn) => arn.replace(/\/.*/, '/*')))];
 }
 
 /** Without a service role, CloudFormation deletes with the caller's session. */
-async function networkPermissions(scene: Scene): Promise<Permission[]> {
+async function networkPermissions(context: DiagnosisContext): Promise<Permission[]> {
   const needed = await Promise.all(
-    scene.pending(...NETWORK_TYPES).map(async ({ resource }) => {
-      const found = await locate(resource, scene);
-      return found ? [permissionToRemove(scene, { ...found, type: resource.type })] : [];
+    context.pending(...NETWORK_TYPES).map(async ({ resource }) => {
+      const found = await locate(resource, context);
+      return found ? [permissionToRemove(context, { ...found, type: resource.type })] : [];
     }),
   );
   const actions = [...new Set(needed.flat().flatMap((permission) => permission.actions))];
@@ -109,14 +109,14 @@ async function networkPermissions(scene: Scene): Promise<Permission[]> {
     : [];
 }
 
-async function describe(tree: StackTree, scene: Scene): Promise<Finding[]> {
+async function describe(tree: StackTree, context: DiagnosisContext): Promise<Finding[]> {
   const stack = stackToRetry(tree);
-  if (!stack || scene.subject.phase === 'deleting' || scene.subject.phase === 'live') return [];
-  const { actor } = scene;
-  const failed = scene.goals.filter(hasFailed);
+  if (!stack || context.subject.phase === 'deleting' || context.subject.phase === 'live') return [];
+  const { actor } = context;
+  const failed = context.toDelete.filter(hasFailed);
   // A role that the bot has passed stays on the stack, and is no less borrowed for that.
   const hasServiceRole = Boolean(stack.RoleARN) && (actor.type === 'user' || stack.RoleARN !== actor.stackDeletionRole);
-  const left = tree.members.filter(({ fate }) => fate === 'pending').map(({ resource }) => resource.type);
+  const left = tree.members.filter(({ disposition }) => disposition === 'pending').map(({ resource }) => resource.type);
   const onlyNetworkingLeft = left.every((type) => [...NETWORK_TYPES, STACK_TYPE, 'AWS::CDK::Metadata'].includes(type));
   const borrowed = actor.type === 'bot' && !hasServiceRole;
   const role = borrowed ? actor.stackDeletionRole : undefined;
@@ -129,22 +129,22 @@ async function describe(tree: StackTree, scene: Scene): Promise<Finding[]> {
       label: `the failed delete of stack ${stack.StackName}`,
       tier: 'auto',
       identities: [],
-      leftoverOf: scene.subject.id,
+      leftoverOf: context.subject.id,
       evidence: [
         failed.length > 0
           ? `It stopped at ${listOf(failed.map(({ label }) => label))}.`
           : 'It stopped before any resource.',
       ],
-      command: awsCommand(scene, 'cloudformation', 'delete-stack', '--stack-name', stack.StackId),
+      command: awsCommand(context, 'cloudformation', 'delete-stack', '--stack-name', stack.StackId),
       step: {
         summary: `Retry the delete of stack ${stack.StackName}`,
-        retry: { needsFree: [scene.subject.id, ...failed.map(({ id }) => id)], hasServiceRole, onlyNetworkingLeft },
+        retry: { needsFree: [context.subject.id, ...failed.map(({ id }) => id)], hasServiceRole, onlyNetworkingLeft },
         permissions: [
           { actions: [DELETE], resources: withinLimit(deletable.map(({ StackId }) => StackId)) },
           ...(role ? [{ actions: ['iam:PassRole'], resources: [role] }] : []),
-          ...(borrowed && !role && onlyNetworkingLeft ? await networkPermissions(scene) : []),
+          ...(borrowed && !role && onlyNetworkingLeft ? await networkPermissions(context) : []),
         ],
-        run: (aws, { skips }) => retry(stack, skips, role, scene, aws),
+        run: (aws, { skips }) => retry(stack, skips, role, context, aws),
       },
     },
   ];
@@ -157,5 +157,5 @@ export const stackRetry: Kind = {
   reads: [],
   changes: [DELETE, ...actionsToRemove(...NETWORK_TYPES), ...NETWORK_READS],
   prevention: 'What held the stack has gone since; deleting that first next time lets the first attempt succeed.',
-  holders: { of: isRootStack, find: async (_root, scene) => (scene.tree ? describe(scene.tree, scene) : []) },
+  holders: { of: isRootStack, find: async (_root, context) => (context.tree ? describe(context.tree, context) : []) },
 };

@@ -13,11 +13,11 @@ export const serviceRole: Kind = {
   prevention: 'Delete a service role, or the CDK’s bootstrap stack, only after every stack that uses it.',
   holders: {
     of: isRootStack,
-    find: async ({ id }, scene) => {
-      const { RoleARN: arn, StackStatusReason: reason = '' } = scene.tree?.root ?? {};
-      if (!arn || scene.subject.phase === 'deleting' || scene.subject.phase === 'deleted') return [];
-      const role = (await readRole(scene.aws, arn.split('/').at(-1) ?? ''))?.Role;
-      const refusedAt = scene.goals.reduce((latest, { stack }) => Math.max(latest, stack?.since ?? 0), 0);
+    find: async ({ id }, context) => {
+      const { RoleARN: arn, StackStatusReason: reason = '' } = context.tree?.root ?? {};
+      if (!arn || context.subject.phase === 'deleting' || context.subject.phase === 'deleted') return [];
+      const role = (await readRole(context.aws, arn.split('/').at(-1) ?? ''))?.Role;
+      const refusedAt = context.toDelete.reduce((latest, { stack }) => Math.max(latest, stack?.since ?? 0), 0);
       const stillRefused = reason.includes('cannot be assumed') && (role?.CreateDate?.getTime() ?? 0) < refusedAt;
       if (role && !stillRefused) return [];
       return [
@@ -32,7 +32,7 @@ export const serviceRole: Kind = {
             'Restore the role under the same name, or delete the stack with another.',
           ],
           command: awsCommand(
-            scene,
+            context,
             'cloudformation',
             'delete-stack',
             '--stack-name',
@@ -54,12 +54,12 @@ export const stackProtection: Kind = {
   prevention: 'Lift a stack’s protection on purpose before deleting it.',
   holders: {
     of: isRootStack,
-    find: ({ id, label }, scene) => {
-      const { protection, phase } = scene.subject;
+    find: ({ id, label }, context) => {
+      const { protection, phase } = context.subject;
       if (protection === undefined || phase === 'deleted') return Promise.resolve([]);
       const lift = ['update-termination-protection', '--no-enable-termination-protection', '--stack-name', id];
-      const command = scene.tree?.root.EnableTerminationProtection
-        ? awsCommand(scene, 'cloudformation', ...lift)
+      const command = context.tree?.root.EnableTerminationProtection
+        ? awsCommand(context, 'cloudformation', ...lift)
         : undefined;
       return Promise.resolve([
         {

@@ -1,9 +1,9 @@
 import { unless } from '../../aws/errors.ts';
 import type { Resource } from '../../core/diagnosis.ts';
 import { justDeleted, type Owner } from '../owners/owner.ts';
-import type { Scene } from '../scene.ts';
+import type { DiagnosisContext } from '../context.ts';
 import { hasFailed } from '../skip.ts';
-import { balancerOwner } from './balancer.ts';
+import { balancerOwner } from './load-balancer.ts';
 import { distributionOwner } from './distribution.ts';
 import { namedUsers } from './named-user.ts';
 
@@ -18,25 +18,25 @@ const CUSTOM_DOMAINS = [
 /** With these, a stack puts its certificate on a load balancer that it need not own. */
 const LISTENERS = ['AWS::ElasticLoadBalancingV2::Listener', 'AWS::ElasticLoadBalancingV2::ListenerCertificate'];
 
-function userWith(arn: string, scene: Scene): Owner {
+function userWith(arn: string, context: DiagnosisContext): Owner {
   const [, , service, , account, path = ''] = arn.split(':');
-  if (account !== scene.place.account) {
+  if (account !== context.place.account) {
     const facts = [
       `Account ${account} is probably AWS’s own, serving a custom domain of API Gateway, Cognito or the like.`,
     ];
-    return { id: arn, label: arn, identities: [], facts, leaving: justDeleted(scene, CUSTOM_DOMAINS).length > 0 };
+    return { id: arn, label: arn, identities: [], facts, leaving: justDeleted(context, CUSTOM_DOMAINS).length > 0 };
   }
-  if (service === 'cloudfront') return distributionOwner(scene, path.replace('distribution/', ''));
-  if (service === 'elasticloadbalancing') return balancerOwner(scene, arn);
+  if (service === 'cloudfront') return distributionOwner(context, path.replace('distribution/', ''));
+  if (service === 'elasticloadbalancing') return balancerOwner(context, arn);
   return { id: arn, label: arn, identities: [{ id: arn }, { id: path.replace(/.*\//, '') }] };
 }
 
 /** ACM does not say through what a user came by the certificate. Until its delete has failed, the template is trusted. */
-function stackWillRelease(arn: string, certificate: Resource, scene: Scene): boolean {
+function stackWillRelease(arn: string, certificate: Resource, context: DiagnosisContext): boolean {
   if (hasFailed(certificate)) return false;
-  if (arn.split(':')[4] !== scene.place.account) return scene.pending(...CUSTOM_DOMAINS).length > 0;
+  if (arn.split(':')[4] !== context.place.account) return context.pending(...CUSTOM_DOMAINS).length > 0;
   const listenerPrefix = `${arn.replace(':loadbalancer/', ':listener/')}/`;
-  return scene
+  return context
     .pending(...LISTENERS)
     .some(({ physicalId, resource }) =>
       resource.type.endsWith('Certificate') ? arn.includes(':loadbalancer/') : physicalId.startsWith(listenerPrefix),
@@ -50,10 +50,10 @@ export const certificateUser = namedUsers({
   prevention: 'Keep a certificate in the same stack as what serves it, or export its ARN.',
   types: ['AWS::CertificateManager::Certificate'],
   refusal: /in use/i,
-  async usersOf(certificate, scene) {
+  async usersOf(certificate, context) {
     const { ACMClient, DescribeCertificateCommand } = await import('@aws-sdk/client-acm');
-    const call = scene.aws.client(ACMClient).send(new DescribeCertificateCommand({ CertificateArn: certificate.id }));
+    const call = context.aws.client(ACMClient).send(new DescribeCertificateCommand({ CertificateArn: certificate.id }));
     const arns = (await unless('ResourceNotFoundException', call))?.Certificate?.InUseBy ?? [];
-    return arns.filter((arn) => !stackWillRelease(arn, certificate, scene)).map((arn) => userWith(arn, scene));
+    return arns.filter((arn) => !stackWillRelease(arn, certificate, context)).map((arn) => userWith(arn, context));
   },
 });

@@ -2,7 +2,7 @@ import { BlockList } from 'node:net';
 import { subnetsBy, vpcsBy } from '../../aws/network.ts';
 import { tagsOf } from '../../aws/tags.ts';
 import { awsCommand } from '../kind.ts';
-import type { Scene } from '../scene.ts';
+import type { DiagnosisContext } from '../context.ts';
 import { namedUsers } from './named-user.ts';
 
 function contains(block: string, inner = ''): boolean {
@@ -13,11 +13,11 @@ function contains(block: string, inner = ''): boolean {
   return list.check(inner.replace(/\/.*/, ''), family);
 }
 
-async function associated(scene: Scene, id: string): Promise<{ vpcId?: string; block?: string }> {
-  const [v4] = await vpcsBy(scene.aws, 'cidr-block-association.association-id', id);
+async function associated(context: DiagnosisContext, id: string): Promise<{ vpcId?: string; block?: string }> {
+  const [v4] = await vpcsBy(context.aws, 'cidr-block-association.association-id', id);
   if (v4)
     return { vpcId: v4.VpcId, block: v4.CidrBlockAssociationSet?.find((one) => one.AssociationId === id)?.CidrBlock };
-  const [v6] = await vpcsBy(scene.aws, 'ipv6-cidr-block-association.association-id', id);
+  const [v6] = await vpcsBy(context.aws, 'ipv6-cidr-block-association.association-id', id);
   const block = v6?.Ipv6CidrBlockAssociationSet?.find((one) => one.AssociationId === id)?.Ipv6CidrBlock;
   return { vpcId: v6?.VpcId, block };
 }
@@ -29,11 +29,11 @@ export const cidrBlockUser = namedUsers({
   prevention: 'Keep the subnets of a secondary CIDR block in its stack, and make them depend on it.',
   types: ['AWS::EC2::VPCCidrBlock'],
   refusal: /in use|subnet/i,
-  async usersOf(resource, scene) {
+  async usersOf(resource, context) {
     // Newer physical ids add the VPC after a bar.
-    const { vpcId, block } = await associated(scene, resource.id.replace(/\|.*/, ''));
+    const { vpcId, block } = await associated(context, resource.id.replace(/\|.*/, ''));
     if (!vpcId || !block) return [];
-    return (await subnetsBy(scene.aws, 'vpc-id', vpcId)).flatMap(({ SubnetId: id = '', Tags, ...subnet }) => {
+    return (await subnetsBy(context.aws, 'vpc-id', vpcId)).flatMap(({ SubnetId: id = '', Tags, ...subnet }) => {
       const v6 = (subnet.Ipv6CidrBlockAssociationSet ?? []).filter(
         (one) => one.Ipv6CidrBlockState?.State !== 'disassociated',
       );
@@ -44,8 +44,8 @@ export const cidrBlockUser = namedUsers({
         label: `subnet ${id}`,
         identities: [{ id }],
         facts: [`Its range ${range} lies in ${block}.`],
-        link: scene.place.link('vpcconsole', `SubnetDetails:subnetId=${id}`),
-        command: awsCommand(scene, 'ec2', 'delete-subnet', '--subnet-id', id),
+        link: context.place.link('vpcconsole', `SubnetDetails:subnetId=${id}`),
+        command: awsCommand(context, 'ec2', 'delete-subnet', '--subnet-id', id),
         tags: tagsOf(Tags),
       };
     });

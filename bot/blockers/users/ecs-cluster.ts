@@ -4,7 +4,7 @@ import { tagsOf } from '../../aws/tags.ts';
 import { awsCommand } from '../kind.ts';
 import * as ecs from '../owners/ecs.ts';
 import { identitiesOf, type Owner } from '../owners/owner.ts';
-import type { Scene } from '../scene.ts';
+import type { DiagnosisContext } from '../context.ts';
 import { namedUsers } from './named-user.ts';
 
 const CLUSTER = 'AWS::ECS::Cluster';
@@ -13,24 +13,28 @@ const ASSOCIATIONS = 'AWS::ECS::ClusterCapacityProviderAssociations';
 const WORKLOAD_READS = ['ecs:DescribeServices', 'ecs:DescribeTasks', 'ecs:ListServices', 'ecs:ListTasks'];
 
 /** The services, and the tasks that no service keeps running. */
-async function workloadsIn(scene: Scene, cluster: string, counts: (one: Service | Task) => boolean): Promise<Owner[]> {
+async function workloadsIn(
+  context: DiagnosisContext,
+  cluster: string,
+  counts: (one: Service | Task) => boolean,
+): Promise<Owner[]> {
   const [services, tasks] = await Promise.all([
-    ecs.servicesIn(scene.aws, cluster),
-    ecs.tasksIn(scene.aws, cluster, 'RUNNING'),
+    ecs.servicesIn(context.aws, cluster),
+    ecs.tasksIn(context.aws, cluster, 'RUNNING'),
   ]);
   return [
     ...services.filter(counts).map(({ serviceName = '', status }) => ({
-      ...ecs.serviceOwner(scene, cluster, serviceName),
+      ...ecs.serviceOwner(context, cluster, serviceName),
       leaving: status === 'DRAINING',
     })),
-    ...tasks.filter((task) => counts(task) && !ecs.serviceNameOf(task)).map((task) => ecs.taskOwner(scene, task)),
+    ...tasks.filter((task) => counts(task) && !ecs.serviceNameOf(task)).map((task) => ecs.taskOwner(context, task)),
   ];
 }
 
-async function hostsOf(scene: Scene, cluster: string): Promise<Owner[]> {
-  const hosts = await ecs.containerInstancesIn(scene.aws, cluster);
+async function hostsOf(context: DiagnosisContext, cluster: string): Promise<Owner[]> {
+  const hosts = await ecs.containerInstancesIn(context.aws, cluster);
   const ids = hosts.flatMap(({ ec2InstanceId }) => ec2InstanceId ?? []);
-  const instances = await ecs.inBatches(ids, 200, (batch) => instancesBy(scene.aws, 'instance-id', ...batch));
+  const instances = await ecs.inBatches(ids, 200, (batch) => instancesBy(context.aws, 'instance-id', ...batch));
 
   return hosts.map(({ containerInstanceArn: arn = '', ec2InstanceId: id = arn, capacityProviderName: provider }) => {
     const instance = instances.find(({ InstanceId }) => InstanceId === id);
@@ -46,9 +50,9 @@ async function hostsOf(scene: Scene, cluster: string): Promise<Owner[]> {
       ],
       leaving: instance?.State?.Name === 'shutting-down',
       facts: group ? [`Auto Scaling group ${group} launched it.`] : [],
-      link: ecs.ecsLink(scene, `${cluster}/containerInstances`),
+      link: ecs.ecsLink(context, `${cluster}/containerInstances`),
       command: awsCommand(
-        scene,
+        context,
         'ecs',
         'deregister-container-instance',
         '--cluster',
@@ -67,22 +71,22 @@ export const ecsClusterUser = namedUsers({
   prevention: 'Keep an ECS cluster’s services and capacity in its stack, or remove them before deleting it.',
   types: [CLUSTER],
   refusal: /cannot be deleted while|ClusterContains/i,
-  usersOf: async ({ id }, scene) =>
-    (await Promise.all([workloadsIn(scene, id, () => true), hostsOf(scene, id)])).flat(),
+  usersOf: async ({ id }, context) =>
+    (await Promise.all([workloadsIn(context, id, () => true), hostsOf(context, id)])).flat(),
 });
 
 const usesProvider = (one: Service & Task): boolean =>
   Boolean(one.capacityProviderStrategy?.length || one.capacityProviderName);
 
-async function clustersWith(scene: Scene, provider: string): Promise<Owner[]> {
-  const clusters = await ecs.allClusters(scene.aws);
+async function clustersWith(context: DiagnosisContext, provider: string): Promise<Owner[]> {
+  const clusters = await ecs.allClusters(context.aws);
   return clusters
     .filter(({ capacityProviders }) => capacityProviders?.includes(provider))
     .map(({ clusterName: id = '' }) => ({
       id,
       label: `ECS cluster ${id}`,
       identities: identitiesOf(id, CLUSTER, ASSOCIATIONS),
-      link: ecs.ecsLink(scene, id),
+      link: ecs.ecsLink(context, id),
     }));
 }
 
@@ -93,6 +97,6 @@ export const capacityProviderUser = namedUsers({
   prevention: 'Make each ECS service depend on its cluster’s capacity provider associations.',
   types: ['AWS::ECS::CapacityProvider', ASSOCIATIONS],
   refusal: /in use|associated with cluster/i,
-  usersOf: ({ id, type }, scene) =>
-    type === ASSOCIATIONS ? workloadsIn(scene, id, usesProvider) : clustersWith(scene, id),
+  usersOf: ({ id, type }, context) =>
+    type === ASSOCIATIONS ? workloadsIn(context, id, usesProvider) : clustersWith(context, id),
 });

@@ -4,7 +4,7 @@ import type { Resource } from '../../core/diagnosis.ts';
 import type { Finding, Kind } from '../kind.ts';
 import { findingFor } from '../owners/owner.ts';
 import { markedPages } from '../owners/vpc-origin.ts';
-import type { Scene } from '../scene.ts';
+import type { DiagnosisContext } from '../context.ts';
 import { hasFailed } from '../skip.ts';
 import { distributionOwner } from './distribution.ts';
 
@@ -14,7 +14,7 @@ const NAME = 'edge-replica';
  * Only another delete shows whether the replicas have gone. So the blocker lapses an hour after each failure, which
  * spreads the stack's retries over the few hours that CloudFront takes.
  */
-const retryAfter = (scene: Scene): number => 4 * scene.hangAfter;
+const retryAfter = (context: DiagnosisContext): number => 4 * context.hangAfter;
 
 const isReplicated = (resource: Resource): boolean =>
   resource.type.startsWith('AWS::Lambda::') &&
@@ -34,11 +34,11 @@ const runs = ({ DefaultCacheBehavior, CacheBehaviors }: DistributionSummary, id:
     .flatMap((behaviour) => behaviour?.LambdaFunctionAssociations?.Items ?? [])
     .some(({ LambdaFunctionARN: arn }) => arn === id || arn?.split(':')[6] === id);
 
-async function find({ id, label, stack }: Resource, scene: Scene): Promise<Finding[]> {
-  const users = (await distributions(scene.aws))
+async function find({ id, label, stack }: Resource, context: DiagnosisContext): Promise<Finding[]> {
+  const users = (await distributions(context.aws))
     .filter((distribution) => runs(distribution, id))
-    .map(({ Id = '' }) => findingFor(NAME, distributionOwner(scene, Id), `It runs ${label}, so the replicas stay.`));
-  if (scene.now - (stack?.since ?? 0) >= retryAfter(scene)) return users;
+    .map(({ Id = '' }) => findingFor(NAME, distributionOwner(context, Id), `It runs ${label}, so the replicas stay.`));
+  if (context.now - (stack?.since ?? 0) >= retryAfter(context)) return users;
   const replicas: Finding = {
     id,
     kind: NAME,

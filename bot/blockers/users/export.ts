@@ -5,10 +5,10 @@ import { describeStack, type KnownStack, listResources, STACK_TYPE } from '../..
 import type { Resource } from '../../core/diagnosis.ts';
 import { listOf } from '../../core/words.ts';
 import { awsCommand, type Finding, type Kind, ofType } from '../kind.ts';
-import type { Scene } from '../scene.ts';
+import type { DiagnosisContext } from '../context.ts';
 
 /** Each stack that is followed costs a call per export. Direct importers are named however many there are. */
-const MOST_STACKS_FOLLOWED = 25;
+const MAX_STACKS_FOLLOWED = 25;
 
 const importerNames = once(async (aws, ExportName: string): Promise<string[]> => {
   const pages = paginateListImports({ client: aws.client(CloudFormationClient) }, { ExportName });
@@ -55,7 +55,7 @@ async function inDeletionOrder(aws: Aws, exporter: KnownStack): Promise<{ order:
     for (const importer of importers) {
       const rootId = importer.root.StackId;
       if (rootId === ownRoot || rootId === exportingRoot) continue;
-      if (!followed.has(rootId) && followed.add(rootId).size <= MOST_STACKS_FOLLOWED) {
+      if (!followed.has(rootId) && followed.add(rootId).size <= MAX_STACKS_FOLLOWED) {
         await visit(await importersOfTree(aws, rootId), rootId);
       }
       // A stack that imports directly as well is reported for that.
@@ -63,18 +63,18 @@ async function inDeletionOrder(aws: Aws, exporter: KnownStack): Promise<{ order:
     }
   };
   await visit(await importersOf(aws, exporter), ownRoot);
-  return { order: [...order.values()], complete: followed.size <= MOST_STACKS_FOLLOWED };
+  return { order: [...order.values()], complete: followed.size <= MAX_STACKS_FOLLOWED };
 }
 
-async function find(resource: Resource, scene: Scene): Promise<Finding[]> {
-  const known = scene.tree?.stacks.find(({ StackId }) => StackId === resource.id);
-  const exporter = known ?? (await describeStack(scene.aws, resource.id));
+async function find(resource: Resource, context: DiagnosisContext): Promise<Finding[]> {
+  const known = context.tree?.stacks.find(({ StackId }) => StackId === resource.id);
+  const exporter = known ?? (await describeStack(context.aws, resource.id));
   if (!exporter || exporter.StackStatus === 'DELETE_COMPLETE') return [];
-  const { order, complete } = await inDeletionOrder(scene.aws, exporter);
+  const { order, complete } = await inDeletionOrder(context.aws, exporter);
   const roots = [...new Set(order.map(({ root }) => root.StackName))];
   const advice = [
-    `Remove the import, or delete in this order: ${[...roots, scene.subject.name].join(', then ')}.`,
-    ...(complete ? [] : [`Only the first ${MOST_STACKS_FOLLOWED} stacks were checked for importers of their own.`]),
+    `Remove the import, or delete in this order: ${[...roots, context.subject.name].join(', then ')}.`,
+    ...(complete ? [] : [`Only the first ${MAX_STACKS_FOLLOWED} stacks were checked for importers of their own.`]),
   ];
 
   return order.map(({ name, root, exporter, exports }, index) => {
@@ -91,8 +91,10 @@ async function find(resource: Resource, scene: Scene): Promise<Finding[]> {
         ...(index === 0 ? advice : []),
       ],
       identities: [],
-      link: scene.place.stackLink(root.StackId),
-      command: deleting ? undefined : awsCommand(scene, 'cloudformation', 'delete-stack', '--stack-name', root.StackId),
+      link: context.place.stackLink(root.StackId),
+      command: deleting
+        ? undefined
+        : awsCommand(context, 'cloudformation', 'delete-stack', '--stack-name', root.StackId),
     };
   });
 }

@@ -9,22 +9,22 @@ export const fileSystemUser = namedUsers({
   prevention: 'Keep a file system’s mount targets in its stack.',
   types: ['AWS::EFS::FileSystem'],
   refusal: /mount targets/,
-  async usersOf({ id: FileSystemId }, scene) {
+  async usersOf({ id: FileSystemId }, context) {
     const { DescribeMountTargetsCommand, EFSClient } = await import('@aws-sdk/client-efs');
     // A file system has one mount target in each zone at most, so they fit on a page.
-    const call = scene.aws.client(EFSClient).send(new DescribeMountTargetsCommand({ FileSystemId, MaxItems: 100 }));
+    const call = context.aws.client(EFSClient).send(new DescribeMountTargetsCommand({ FileSystemId, MaxItems: 100 }));
     const targets = (await unless('FileSystemNotFound', call))?.MountTargets ?? [];
     // One in a subnet that is going is reported through its interface, with the step that removes it.
     return targets
-      .filter(({ SubnetId = '', LifeCycleState }) => !scene.isDoomed(SubnetId) && LifeCycleState !== 'deleted')
+      .filter(({ SubnetId = '', LifeCycleState }) => !context.isDoomed(SubnetId) && LifeCycleState !== 'deleted')
       .map(({ MountTargetId: id = '', SubnetId, LifeCycleState }) => ({
         id,
         label: `mount target ${id}`,
         identities: [{ id }],
         leaving: LifeCycleState === 'deleting',
         facts: [`Anything that can reach ${SubnetId} may have it mounted.`],
-        link: scene.place.link('efs', `/file-systems/${FileSystemId}?tabId=mounts`),
-        command: awsCommand(scene, 'efs', 'delete-mount-target', '--mount-target-id', id),
+        link: context.place.link('efs', `/file-systems/${FileSystemId}?tabId=mounts`),
+        command: awsCommand(context, 'efs', 'delete-mount-target', '--mount-target-id', id),
       }));
   },
 });

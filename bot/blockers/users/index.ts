@@ -1,6 +1,6 @@
 import type { Kind } from '../kind.ts';
 import { addressUser } from './address.ts';
-import { endpointService } from './balancer.ts';
+import { endpointService } from './load-balancer.ts';
 import { certificateUser } from './certificate.ts';
 import { cidrBlockUser } from './cidr-block.ts';
 import { vpcOriginUser } from './distribution.ts';

@@ -1,28 +1,28 @@
 import type { Resource } from '../../core/diagnosis.ts';
 import { failedWith, type Finding, type Kind, ofType } from '../kind.ts';
 import { findingFor, justDeleted, type Owner } from '../owners/owner.ts';
-import type { Scene } from '../scene.ts';
+import type { DiagnosisContext } from '../context.ts';
 
 interface Use extends Pick<Kind, 'name' | 'summary' | 'reads' | 'prevention'> {
   /** The CloudFormation types of the resource that is used. */
   types: string[];
   /** How AWS words its refusal to delete it. */
   refusal: RegExp;
-  usersOf: (resource: Resource, scene: Scene) => Promise<Owner[]>;
+  usersOf: (resource: Resource, context: DiagnosisContext) => Promise<Owner[]>;
 }
 
 /** Services go on listing a user for some minutes after CloudFormation has deleted it. */
-const wasJustDeleted = ({ identities }: Owner, scene: Scene): boolean =>
+const wasJustDeleted = ({ identities }: Owner, context: DiagnosisContext): boolean =>
   identities.some(({ id }) => {
-    const member = scene.member({ id });
-    return member !== undefined && justDeleted(scene, [member.resource.type]).includes(member);
+    const member = context.member({ id });
+    return member !== undefined && justDeleted(context, [member.resource.type]).includes(member);
   });
 
 /** A kind that names whatever uses one of the stack's resources. */
 export function namedUsers({ types, refusal, usersOf, ...description }: Use): Kind {
-  const find = async (resource: Resource, scene: Scene): Promise<Finding[]> =>
-    (await usersOf(resource, scene)).map((user) => {
-      const leaving = user.leaving || wasJustDeleted(user, scene);
+  const find = async (resource: Resource, context: DiagnosisContext): Promise<Finding[]> =>
+    (await usersOf(resource, context)).map((user) => {
+      const leaving = user.leaving || wasJustDeleted(user, context);
       return findingFor(description.name, { ...user, leaving }, `It uses ${resource.label}.`);
     });
   return {

@@ -3,7 +3,7 @@ import { isCustom } from '../../aws/stack-tree.ts';
 import { STACK_TYPE } from '../../aws/stacks.ts';
 import type { Resource } from '../../core/diagnosis.ts';
 import { awsCommand, type Finding, type Kind } from '../kind.ts';
-import type { Scene } from '../scene.ts';
+import type { DiagnosisContext } from '../context.ts';
 import { hasFailed } from '../skip.ts';
 import { type Protection, PROTECTIONS } from './protections.ts';
 
@@ -41,8 +41,8 @@ const isOn = (value: unknown): boolean => isLiterally(/^"?(true|active|enabled)"
 const declaresOn = (properties: object = {}): boolean =>
   Object.entries(properties).some(([key, value]) => /^Delet(e|ion)Protection(Enabled)?$/.test(key) && isOn(value));
 
-async function find(resource: Resource, scene: Scene): Promise<Finding[]> {
-  const { physicalId: id = resource.id, declared } = scene.memberFor(resource) ?? {};
+async function find(resource: Resource, context: DiagnosisContext): Promise<Finding[]> {
+  const { physicalId: id = resource.id, declared } = context.memberFor(resource) ?? {};
   const finding = (fact: string): Finding => ({
     id,
     kind: NAME,
@@ -57,19 +57,19 @@ async function find(resource: Resource, scene: Scene): Promise<Finding[]> {
   if (!protection) {
     if (refused(resource)) return [finding(`AWS refused: ${resource.stack?.reason}`)];
     // After a failure for another reason, the template may be out of date, and must not hold up the retry.
-    return scene.subject.phase === 'live' && declaresOn(declared) ? [finding('The template turns it on.')] : [];
+    return context.subject.phase === 'live' && declaresOn(declared) ? [finding('The template turns it on.')] : [];
   }
   const suspected = hasFailed(resource) || !settingsIn(declared).every(isOff);
   if (!suspected && !protection.cheap) return [];
 
   const named = (fact: string): Finding => {
     const { evidence, ...rest } = finding(fact);
-    const command = awsCommand(scene, ...protection.lift(id));
+    const command = awsCommand(context, ...protection.lift(id));
     return { ...rest, command, evidence: protection.caution ? [...evidence, protection.caution] : evidence };
   };
   try {
     // It is staying, so the rest of the stack, such as its routes, must not go from under it.
-    return (await protection.isOn(scene.aws, id)) ? [{ ...named(`It is on for ${id}.`), holdsStack: true }] : [];
+    return (await protection.isOn(context.aws, id)) ? [{ ...named(`It is on for ${id}.`), holdsStack: true }] : [];
   } catch (error) {
     return [{ ...named(`It may be on for ${id}.`), unknown: describeFailure(error) }];
   }

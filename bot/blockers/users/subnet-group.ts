@@ -9,14 +9,14 @@ export const databaseSubnetGroupUser = namedUsers({
   prevention: 'Give a subnet group the same deletion policy as the databases in it.',
   types: databaseTypes('DBSubnetGroup'),
   refusal: /still using it|InvalidDBSubnetGroupState/,
-  async usersOf({ id }, scene) {
+  async usersOf({ id }, context) {
     const name = id.toLowerCase();
-    const [instances, clusters] = await Promise.all([databaseInstances(scene.aws), databaseClusters(scene.aws)]);
+    const [instances, clusters] = await Promise.all([databaseInstances(context.aws), databaseClusters(context.aws)]);
     return [
-      ...clusters.filter((one) => one.DBSubnetGroup === name).map((one) => clusterOwner(one, scene)),
+      ...clusters.filter((one) => one.DBSubnetGroup === name).map((one) => clusterOwner(one, context)),
       ...instances
         .filter((one) => one.DBSubnetGroup?.DBSubnetGroupName === name)
-        .map((one) => instanceOwner(one, scene)),
+        .map((one) => instanceOwner(one, context)),
     ];
   },
 });
@@ -28,8 +28,8 @@ export const cacheSubnetGroupUser = namedUsers({
   prevention: 'Give a subnet group the same deletion policy as the caches in it.',
   types: ['AWS::ElastiCache::SubnetGroup'],
   refusal: /in use/,
-  async usersOf({ id }, scene) {
-    const users = (await cacheClusters(scene.aws)).filter((one) => one.CacheSubnetGroupName === id.toLowerCase());
-    return cacheOwners(users, scene);
+  async usersOf({ id }, context) {
+    const users = (await cacheClusters(context.aws)).filter((one) => one.CacheSubnetGroupName === id.toLowerCase());
+    return cacheOwners(users, context);
   },
 });

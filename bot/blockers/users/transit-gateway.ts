@@ -11,9 +11,9 @@ export const transitGatewayUser = namedUsers({
   prevention: 'Detach every network from a transit gateway before deleting its stack.',
   types: ['AWS::EC2::TransitGateway'],
   refusal: /non-deleted .*Attachments/,
-  async usersOf(gateway, scene) {
+  async usersOf(gateway, context) {
     const pages = paginateDescribeTransitGatewayAttachments(
-      { client: scene.aws.client(EC2Client) },
+      { client: context.aws.client(EC2Client) },
       { Filters: [{ Name: 'transit-gateway-id', Values: [gateway.id] }] },
     );
     return (await collect(pages, (page) => page.TransitGatewayAttachments))
@@ -25,7 +25,7 @@ export const transitGatewayUser = namedUsers({
         identities: [{ id }, ...(ResourceType === 'vpn' ? [{ id: ResourceId }] : [])],
         leaving: State === 'deleting',
         facts: [`It attaches ${ResourceType} ${ResourceId} of account ${ResourceOwnerId}.`],
-        link: scene.place.link(...attachmentPage(id)),
+        link: context.place.link(...attachmentPage(id)),
         tags: tagsOf(Tags),
       }));
   },

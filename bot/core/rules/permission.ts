@@ -6,8 +6,8 @@ import { DAY } from '../time.ts';
 import { manual, needsApproval, type Rule, wait } from './rule.ts';
 
 const INTENT_LASTS = DAY;
-const MOST_RETRIES = 5;
-const MOST_ATTEMPTS_PER_KIND = 8;
+const MAX_RETRIES = 5;
+const MAX_ATTEMPTS_PER_KIND = 8;
 
 /** When somebody asked for the deletion that this blocker is in the way of. */
 function requestTime({ subject, memory }: Situation, blocker: Blocker): number | undefined {
@@ -94,7 +94,7 @@ export const clusterClaims: Rule =
   };
 
 /** Rule 11. A resource that failed for lack of authorisation is reported by the `failure` kind. */
-export const lendsNothing: Rule =
+export const noLentPermissions: Rule =
   ({ actor }) =>
   ({ step }) => {
     if (step?.widensAccess) return manual('Removing it would widen somebody’s access.');
@@ -122,7 +122,7 @@ export const deployment: Rule =
 export const attemptCap: Rule =
   ({ memory }) =>
   (blocker) => {
-    const most = blocker.step?.retry ? MOST_RETRIES : MOST_ATTEMPTS_PER_KIND;
+    const most = blocker.step?.retry ? MAX_RETRIES : MAX_ATTEMPTS_PER_KIND;
     return blocker.step && blocker.tier !== 'wait' && attemptNumber(memory, blocker) > most
       ? manual(`Unstuck has tried ${most} times, and has stopped.`)
       : undefined;

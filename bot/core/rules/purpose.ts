@@ -34,19 +34,19 @@ export const noFutileDamage: Rule = ({ subject }, blockers, graph) => {
 export const keepWorkloadsConnected: Rule = ({ subject, resources }, blockers) => {
   const staying = new Map(blockers.filter(isManual).map((blocker) => [blocker.workloadIn, blocker]));
   staying.delete(undefined);
-  const lifelines = resources.filter(({ connects }) => staying.has(connects));
-  const lifelineIds = new Set(lifelines.map(({ id }) => id));
+  const connectivity = resources.filter(({ connects }) => staying.has(connects));
+  const connectivityIds = new Set(connectivity.map(({ id }) => id));
 
   return (blocker) => {
     if (!blocker.step) return undefined;
-    // While CloudFormation is at work, freeing anything may let it go on to the lifelines.
+    // While CloudFormation is at work, freeing anything may let it go on to the connectivity.
     const unleashes =
       blocker.step.retry !== undefined ||
       blocker.step.skip !== undefined ||
       isCostly(blocker) ||
       subject.phase === 'deleting' ||
-      blocker.blocks.some((id) => lifelineIds.has(id));
-    const workload = staying.get(blocker.connects) ?? (unleashes ? staying.get(lifelines[0]?.connects) : undefined);
+      blocker.blocks.some((id) => connectivityIds.has(id));
+    const workload = staying.get(blocker.connects) ?? (unleashes ? staying.get(connectivity[0]?.connects) : undefined);
     return workload && manual(`This could cut off ${workload.label}, which is staying in ${workload.workloadIn}.`);
   };
 };

@@ -1,6 +1,6 @@
-import type { Answer } from '../../core/incident-view.ts';
+import type { Answer } from '../../incident/ports/notifier.ts';
 import { count } from '../../core/words.ts';
-import { context, dotted, lines, LONGEST_SECTION, type Message, note, section } from '../blocks.ts';
+import { context, dotted, lines, MAX_SECTION_LENGTH, type Message, note, section } from '../blocks.ts';
 import { mention, text } from '../mrkdwn.ts';
 import { headlineBlocks } from './headlines.ts';
 import { accountLabel, slashCommand } from './wording.ts';
@@ -10,7 +10,7 @@ export function answerMessage(answer: Answer): Message {
   const resume = slashCommand('resume', answer);
   switch (answer.type) {
     case 'text': {
-      const words = text(answer.text, LONGEST_SECTION);
+      const words = text(answer.text, MAX_SECTION_LENGTH);
       return { text: dotted(words, account), blocks: [section(words), context(account)] };
     }
     case 'switched':

@@ -1,4 +1,4 @@
-import type { DigestView, Status } from '../../core/incident-view.ts';
+import type { DigestView, Status } from '../../incident/ports/notifier.ts';
 import { count } from '../../core/words.ts';
 import { context, dotted, lines, type Message, section } from '../blocks.ts';
 import { headlineBlocks } from './headlines.ts';

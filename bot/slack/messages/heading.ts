@@ -1,6 +1,6 @@
 // The top of an incident's message: what is stuck, and what happens next.
 import type { Subject } from '../../core/diagnosis.ts';
-import type { IncidentView } from '../../core/incident-view.ts';
+import type { IncidentView } from '../../incident/ports/notifier.ts';
 import { listOf } from '../../core/words.ts';
 import { context, dotted, lines, type Message, section } from '../blocks.ts';
 import { link, mention, text } from '../mrkdwn.ts';
@@ -41,7 +41,7 @@ function whatNext({
   diagnosis: { subject, blockers },
 }: IncidentView): string | undefined {
   const manual = blockers.filter(({ tier, step }) => tier === 'manual' && !step?.retry).map(({ label }) => label);
-  const forPerson = manual.length > 0 && `Somebody has to see to ${text(listOf(manual, 2), 300)}.`;
+  const forPerson = manual.length > 0 && `Needs a person: ${text(listOf(manual, 2), 300)}.`;
   switch (status) {
     case 'working':
       return `${forPerson || 'Nothing for you to do.'} Unstuck keeps checking.`;

@@ -1,10 +1,10 @@
 import type { Button as ButtonElement, KnownBlock } from '@slack/web-api';
-import type { Headline } from '../../core/incident-view.ts';
+import type { Headline } from '../../incident/ports/notifier.ts';
 import { button, context, dotted, fits, lines, mostThatFit, section, sections } from '../blocks.ts';
 import { link, text } from '../mrkdwn.ts';
 import { slashCommand, STATUSES } from './wording.ts';
 
-const MOST_BUTTONS = 10;
+const MAX_BUTTONS = 10;
 
 function lineFor({ subject, status }: Headline, url?: string): string {
   const { icon, words } = STATUSES[status];
@@ -23,7 +23,7 @@ export function headlineBlocks(
   { total, buttons }: { total: number; buttons: boolean },
 ): KnownBlock[] {
   const render = (some: Headline[]): KnownBlock[] => {
-    const prominent = some.filter(({ status }) => status !== 'finished').slice(0, MOST_BUTTONS);
+    const prominent = some.filter(({ status }) => status !== 'finished').slice(0, MAX_BUTTONS);
     const unlisted = total - some.length;
     const footer = lines(
       unlisted > 0 && `${unlisted.toLocaleString('en-US')} more did not fit. \`unstuck scan\` lists every stuck stack.`,

@@ -1,9 +1,9 @@
 // The middle of an incident's message: what holds what, and how we know.
 import type { KnownBlock } from '@slack/web-api';
 import type { Blocker, Tier } from '../../core/blocker.ts';
-import type { IncidentView } from '../../core/incident-view.ts';
+import type { IncidentView } from '../../incident/ports/notifier.ts';
 import { count } from '../../core/words.ts';
-import { button, context, dotted, lines, LONGEST_SECTION, mostThatFit, section, sections } from '../blocks.ts';
+import { button, context, dotted, lines, MAX_SECTION_LENGTH, mostThatFit, section, sections } from '../blocks.ts';
 import { code, command, link, mention, text } from '../mrkdwn.ts';
 import { headingsIn } from './held.ts';
 import { cliCommand, monthly } from './wording.ts';
@@ -14,9 +14,9 @@ const ICONS: Record<Tier, string> = { auto: '🟢', approval: '🟠', wait: '⏳
 const URGENCY: Tier[] = ['manual', 'approval', 'wait', 'auto'];
 
 /** More than this is no longer read. */
-const MOST_IN_DETAIL = 10;
-const MOST_IN_BRIEF = 40;
-const LONGEST_EVIDENCE = 1000;
+const MAX_IN_DETAIL = 10;
+const MAX_IN_BRIEF = 40;
+const MAX_EVIDENCE_LENGTH = 1000;
 /** Naming a blocker matters more than explaining another, so this many names get their room first. */
 const NAMES_FIRST = 10;
 
@@ -64,7 +64,7 @@ function detailOf(blocker: Blocker, view: IncidentView, previous?: Blocker): Kno
     suggestion && 'Its owner could run:',
     suggestion && (command(suggestion) ?? 'the command that `unstuck diagnose` shows.'),
   );
-  const room = Math.min(LONGEST_EVIDENCE, LONGEST_SECTION - lines(title, '>  ', ending, ' ').length);
+  const room = Math.min(MAX_EVIDENCE_LENGTH, MAX_SECTION_LENGTH - lines(title, '>  ', ending, ' ').length);
   const why = previous?.evidence.join() === evidence.join() ? 'As above.' : evidenceText(evidence, room);
 
   const ref = view.controls?.keepable.find((keepable) => keepable.blocker.key === key)?.token;
@@ -105,11 +105,11 @@ export function holdersOf(
   };
 
   const after = (some: Blocker[], most: number): Blocker[] => byUrgency.slice(some.length, some.length + most);
-  const detailed = mostThatFit(byUrgency.slice(0, MOST_IN_DETAIL), (some) =>
+  const detailed = mostThatFit(byUrgency.slice(0, MAX_IN_DETAIL), (some) =>
     hasRoomFor(render(some, after(some, some.length > 1 ? NAMES_FIRST : 0))),
   );
   return render(
     detailed,
-    mostThatFit(after(detailed, MOST_IN_BRIEF), (some) => hasRoomFor(render(detailed, some))),
+    mostThatFit(after(detailed, MAX_IN_BRIEF), (some) => hasRoomFor(render(detailed, some))),
   );
 }

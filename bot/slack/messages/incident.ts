@@ -1,6 +1,6 @@
 import type { KnownBlock } from '@slack/web-api';
 import type { Blocker } from '../../core/blocker.ts';
-import type { Deed, IncidentView, Offers } from '../../core/incident-view.ts';
+import type { CompletedStep, IncidentView, Offers } from '../../incident/ports/notifier.ts';
 import { count } from '../../core/words.ts';
 import { context, dotted, fits, lines, type Message, mostThatFit, section } from '../blocks.ts';
 import { mention, text } from '../mrkdwn.ts';
@@ -13,7 +13,7 @@ import { monthly } from './wording.ts';
 const DEEDS_SHARES = { open: 0.17, finished: 0.22 };
 
 /** Deeds that follow each other for the same reason give it once. */
-function deedLines(deeds: Deed[]): string[] {
+function deedLines(deeds: CompletedStep[]): string[] {
   return deeds.map(({ summary, evidence, approvedBy }, index) => {
     const why = evidence.join(' ');
     const deed = dotted(`✓ ${text(summary, 200)}`, approvedBy && `approved by ${mention(approvedBy)}`);
@@ -24,7 +24,7 @@ function deedLines(deeds: Deed[]): string[] {
 /** While there is something to decide, what is over is set in small print. */
 function deedsOf({ done, doneCount, status }: IncidentView): KnownBlock[] {
   const isFinished = status === 'finished';
-  const render = (latestFirst: Deed[]): KnownBlock[] => {
+  const render = (latestFirst: CompletedStep[]): KnownBlock[] => {
     const earlier = doneCount - latestFirst.length;
     const words = lines(
       isFinished ? '*What Unstuck did*' : '*Done so far*',

@@ -1,16 +1,16 @@
 // The bottom of an incident's message: what a click would do, and the buttons.
 import type { Button as ButtonElement, KnownBlock } from '@slack/web-api';
 import type { Actionable } from '../../core/blocker.ts';
-import type { IncidentView, Offers } from '../../core/incident-view.ts';
+import type { IncidentView, Offers } from '../../incident/ports/notifier.ts';
 import { offersIn } from '../../core/rules/approval.ts';
-import type { ButtonAction } from '../../core/wake-up.ts';
+import type { ButtonAction } from '../../incident/ports/wake-up.ts';
 import { capitalised, count } from '../../core/words.ts';
 import {
   actions,
   button,
   fits,
   lines,
-  LONGEST_SECTION,
+  MAX_SECTION_LENGTH,
   mostThatFit,
   mrkdwn,
   plain,
@@ -22,7 +22,7 @@ import { cliCommand } from './wording.ts';
 
 /** Of the whole message, for each of the two lists. */
 const SHARES = { alone: 0.36, together: 0.18 };
-const LONGEST_CONFIRMATION = 300;
+const MAX_CONFIRMATION_LENGTH = 300;
 
 /** Names in EC2 need not be unique, and in a long plan the step's line may be the only mention of a thing. */
 const EC2_ID = /^[a-z]+-[\da-f]{8,17}$/;
@@ -60,7 +60,7 @@ function listed(
     const closing = left > 0 ? rest : retriesUnasked(view) && 'It retries the delete once nothing is in the way.';
     return sections([title, ...some.map(stepLines), ...(closing ? [closing] : [])]);
   };
-  const showable = steps.filter((step) => stepLines(step).length <= LONGEST_SECTION && fits(render([step]), share));
+  const showable = steps.filter((step) => stepLines(step).length <= MAX_SECTION_LENGTH && fits(render([step]), share));
   const shown = mostThatFit(showable, (some) => fits(render(some), share));
   return { blocks: render(shown), shown };
 }
@@ -78,7 +78,7 @@ function confirmation(shown: Actionable[]): ButtonElement['confirm'] {
   };
   return {
     title: plain('Destroy this data?'),
-    text: mrkdwn(sentence(mostThatFit(shown, (some) => sentence(some).length <= LONGEST_CONFIRMATION))),
+    text: mrkdwn(sentence(mostThatFit(shown, (some) => sentence(some).length <= MAX_CONFIRMATION_LENGTH))),
     confirm: plain('Destroy it'),
     deny: plain('Cancel'),
     style: 'danger',

@@ -1,6 +1,6 @@
-import type { ThreadEntry } from '../../core/incident-view.ts';
+import type { ThreadEntry } from '../../incident/ports/notifier.ts';
 import { count, listOf } from '../../core/words.ts';
-import { dotted, lines, LONGEST_SECTION, type Message, note, section } from '../blocks.ts';
+import { dotted, lines, MAX_SECTION_LENGTH, type Message, note, section } from '../blocks.ts';
 import { code, codeBlock, mention, text } from '../mrkdwn.ts';
 
 type StepEntry = Extract<ThreadEntry, { type: 'step' }>;
@@ -23,7 +23,7 @@ function stepMessage({ summary, id, result, error, approvedBy, record, skipped =
     error && `> ${text(error, 700)}`,
     skipped.length > 0 && `> Skipping ${text(listOf(skipped, 20), 1200)}.`,
   );
-  const restore = record ? [section(lines('As it was:', codeBlock(record, LONGEST_SECTION - 20)))] : [];
+  const restore = record ? [section(lines('As it was:', codeBlock(record, MAX_SECTION_LENGTH - 20)))] : [];
   return { text: what, blocks: [section(details), ...restore] };
 }
 

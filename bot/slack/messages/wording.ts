@@ -1,6 +1,6 @@
 // Phrases that several messages share.
 import type { Subject } from '../../core/diagnosis.ts';
-import type { Status } from '../../core/incident-view.ts';
+import type { Status } from '../../incident/ports/notifier.ts';
 import { code, text } from '../mrkdwn.ts';
 
 export const STATUSES: Record<Status, { icon: string; words: string }> = {

@@ -10,7 +10,7 @@ import * as k8s from '../../kubernetes/objects.ts';
 import { Kubernetes } from '../../kubernetes/stand-in/server.ts';
 import * as aws from '../../stand-in/index.ts';
 import { examplesIn } from '../examples.ts';
-import { addTenants, SCENARIOS } from './scenarios.ts';
+import { addInterfaceOwners, SCENARIOS } from './scenarios.ts';
 import { useWorld } from './world.ts';
 
 const world = useWorld();
@@ -30,7 +30,7 @@ function addLeakyStack(account = world.account, options = {}) {
 describe('the roles are enough', () => {
   test.each(Object.entries(SCENARIOS))('to clear %s, and nothing beside it changes', async (_, build) => {
     const bot = await world.deploy(OPTED_IN);
-    addTenants(aws.addNetwork(world.account));
+    addInterfaceOwners(aws.addNetwork(world.account));
     const before = world.account.snapshot();
     const stack = aws.addStack(world.account);
     build(stack, aws.addNetwork(stack));
@@ -48,7 +48,7 @@ describe('the roles are enough', () => {
   test('to name what is alive, and who asked for the delete', async () => {
     const bot = await world.deploy();
     const stack = aws.addStack(world.account);
-    addTenants(aws.addNetwork(stack));
+    addInterfaceOwners(aws.addNetwork(stack));
     const dana = world.aws.identities.person(world.account.id, 'dana');
     world.account.call('cloudformation', 'DeleteStack', { StackName: stack.id }, dana);
     stack.wait();

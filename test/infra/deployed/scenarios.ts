@@ -66,7 +66,7 @@ export const SCENARIOS = {
 };
 
 /** Live things, which the bot must be able to name. */
-export function addTenants(network) {
+export function addInterfaceOwners(network) {
   aws.addDatabase(network, { groups: [network.defaultGroup] });
   aws.addCache(network);
   aws.addEcsTask(network, aws.addEcsCluster(network.account));

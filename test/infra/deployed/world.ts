@@ -5,7 +5,7 @@ import { freshBuild } from '../build.ts';
 import { lookUp } from '../iam-data.ts';
 import { Deployment, synthesiseApp } from './deployment.ts';
 
-const MOST_ROUNDS = 40;
+const MAX_ROUNDS = 40;
 
 /** The changes whose session policy cannot name an ARN. */
 const UNNAMED = { 'backup:DeleteRecoveryPoint': 'A recovery point’s ARN does not name its vault.' };
@@ -36,7 +36,7 @@ export function useWorld() {
 
     /** Lets time pass, and approves whatever is offered, until the goal is met. */
     async approveUntil(goal: () => boolean, receiver = deployments[0]) {
-      for (let round = 0; round < MOST_ROUNDS && !goal(); round++) {
+      for (let round = 0; round < MAX_ROUNDS && !goal(); round++) {
         const offers = world.slack.messages.flatMap((message) => buttonsOf(message).find(({ style }) => style) ?? []);
         for (const offer of offers)
           expect(await receiver.request(world.slack.click(offer))).toHaveProperty('statusCode', 200);

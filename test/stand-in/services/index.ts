@@ -24,7 +24,7 @@ import { secrets } from './secrets.ts';
 import { sqs } from './sqs.ts';
 import { sts } from './sts.ts';
 import { tagging } from './tagging.ts';
-import { tenants } from './tenants.ts';
+import { interfaceOwners } from './interface-owners.ts';
 import { trails } from './trails.ts';
 
 /** Where two files give the same operation, the later one is used. */
@@ -41,7 +41,7 @@ export const SERVICES: Service[] = [
   efs,
   databases,
   ecs,
-  ...tenants,
+  ...interfaceOwners,
   tagging,
   sts,
   roles,

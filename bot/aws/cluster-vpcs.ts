@@ -1,0 +1,66 @@
+import * as z from 'zod';
+import type { Aws } from './aws.ts';
+import { readLoadBalancer, readTargetGroup } from './load-balancers.ts';
+import { CLUSTER_TYPES } from './eks.ts';
+import { byIds, securityGroupsBy, instancesBy, subnetsBy } from './network.ts';
+import { type Member, propertiesOf, type StackTree } from './stack-tree.ts';
+import { taggedFor } from './tagged.ts';
+
+const ids = z.array(z.string());
+const subnetsSchema = z
+  .union([
+    z.object({ ResourcesVpcConfig: z.object({ SubnetIds: ids }) }).transform((p) => p.ResourcesVpcConfig.SubnetIds),
+    z
+      .object({ Config: z.object({ resourcesVpcConfig: z.object({ subnetIds: ids }) }) })
+      .transform((p) => p.Config.resourcesVpcConfig.subnetIds),
+  ])
+  .catch([]);
+
+const vpcsOf = (things: ({ VpcId?: string } | { vpcId?: string } | undefined)[]): string[] => [
+  ...new Set(
+    things.flatMap((thing) => (thing && 'VpcId' in thing ? thing.VpcId : (thing as { vpcId?: string })?.vpcId) ?? []),
+  ),
+];
+
+export const clustersIn = (tree?: StackTree): Member[] =>
+  (tree?.members ?? []).filter(({ resource, physicalId }) => CLUSTER_TYPES.includes(resource.type) && physicalId);
+
+export const physicalIdsIn = (tree: StackTree, type: string): string[] =>
+  tree.members.filter(({ resource, physicalId }) => resource.type === type && physicalId).map((m) => m.physicalId);
+
+export const declaredSubnets = async (aws: Aws, tree: StackTree, cluster: Member): Promise<string[]> =>
+  subnetsSchema.parse(await propertiesOf(aws, tree, cluster));
+
+async function fromStack(aws: Aws, tree: StackTree, cluster: Member): Promise<string[]> {
+  const declared = vpcsOf(await byIds(aws, subnetsBy, 'subnet-id', await declaredSubnets(aws, tree, cluster)));
+  if (declared.length > 0) return declared;
+  const own = physicalIdsIn(tree, 'AWS::EC2::VPC');
+  if (own.length > 0) return own;
+  return vpcsOf(await byIds(aws, securityGroupsBy, 'group-id', physicalIdsIn(tree, 'AWS::EC2::SecurityGroup')));
+}
+
+async function fromTags(aws: Aws, name: string): Promise<string[]> {
+  // Only EKS can set a tag with this prefix.
+  const certain = vpcsOf(await securityGroupsBy(aws, 'tag:aws:eks:cluster-name', name));
+  if (certain.length > 0) return certain;
+  const arns = await taggedFor(aws, name);
+  const ofType = (type: string): string[] => arns.filter((arn) => arn.includes(`:${type}/`));
+  const idsOf = (type: string): string[] => ofType(type).flatMap((arn) => arn.split('/').slice(-1));
+  const things = await Promise.all([
+    byIds(aws, securityGroupsBy, 'group-id', idsOf('security-group')),
+    byIds(aws, instancesBy, 'instance-id', idsOf('instance')),
+    ...ofType('loadbalancer').map((arn) => readLoadBalancer(aws, arn)),
+    ...ofType('targetgroup').map((arn) => readTargetGroup(aws, arn)),
+  ]);
+  return vpcsOf(things.flat());
+}
+
+/** The VPCs that a deleted cluster may have been in. Empty when it left no trace in any. */
+export async function vpcsOfDeletedCluster(aws: Aws, name: string, tree?: StackTree): Promise<string[]> {
+  const member = clustersIn(tree).find(({ physicalId }) => physicalId === name);
+  const byStack = tree && member ? await fromStack(aws, tree, member) : [];
+  if (byStack.length > 0) return byStack;
+  const byTags = await fromTags(aws, name);
+  if (byTags.length <= 1) return byTags;
+  throw new Error(`Things in ${byTags.join(' and ')} claim cluster ${name}, and only one VPC was its`);
+}

@@ -1,0 +1,91 @@
+import type { Aws } from '../aws/aws.ts';
+import type { Place } from '../aws/place.ts';
+import { type Member, propertiesOf, type StackTree } from '../aws/stack-tree.ts';
+import type { Properties } from '../aws/template.ts';
+import type { Actor, Resource, Subject } from '../core/diagnosis.ts';
+import type { Clusters } from './clusters.ts';
+import type { Identity } from './kind.ts';
+
+/** Stands for a known cluster, so that kinds can report what it left. Its id is the cluster's name. */
+export const CLUSTER_LEFTOVERS = 'Unstuck::ClusterLeftovers';
+/** Stands for something that goes with a blocker that an earlier pass removed. */
+export const COMPANION = 'Unstuck::Companion';
+
+interface ContextParts {
+  aws: Aws;
+  place: Place;
+  subject: Subject;
+  actor: Actor;
+  now: number;
+  hangAfter: number;
+  clusters: Clusters;
+  /** What is meant to go. */
+  toDelete: Resource[];
+  tree?: StackTree;
+}
+
+/** What the kinds can see during one pass. */
+export class DiagnosisContext {
+  readonly aws: Aws;
+  readonly place: Place;
+  readonly subject: Subject;
+  readonly actor: Actor;
+  readonly now: number;
+  readonly hangAfter: number;
+  readonly clusters: Clusters;
+  readonly toDelete: Resource[];
+  readonly tree?: StackTree;
+  private readonly idsToDelete: Set<string>;
+  private readonly members = new Map<string, Member[]>();
+
+  constructor(parts: ContextParts) {
+    this.aws = parts.aws;
+    this.place = parts.place;
+    this.subject = parts.subject;
+    this.actor = parts.actor;
+    this.now = parts.now;
+    this.hangAfter = parts.hangAfter;
+    this.clusters = parts.clusters;
+    this.toDelete = parts.toDelete;
+    this.tree = parts.tree;
+    this.idsToDelete = new Set(parts.toDelete.map(({ id }) => id));
+    for (const member of parts.tree?.members ?? []) {
+      this.members.set(member.physicalId, [...(this.members.get(member.physicalId) ?? []), member]);
+    }
+  }
+
+  /** The doomed stack's resource with this physical id, whatever has become of it. */
+  member({ id, type }: Identity): Member | undefined {
+    return this.members.get(id)?.find(({ resource }) => type === undefined || resource.type === type);
+  }
+
+  memberFor(resource: Resource): Member | undefined {
+    return this.tree?.members.find((member) => member.resource === resource);
+  }
+
+  /** The resources of these types that the stack has yet to delete. */
+  pending(...types: string[]): Member[] {
+    return (this.tree?.members ?? []).filter(
+      ({ disposition, resource }) => disposition === 'pending' && types.includes(resource.type),
+    );
+  }
+
+  /** Whether this EC2 id is meant to go: the target, a pending resource, or one that a forced delete abandoned. */
+  isDoomed(id: string): boolean {
+    return this.idsToDelete.has(id) || this.member({ id })?.disposition === 'abandoned';
+  }
+
+  /** The VPCs that are meant to go. */
+  get doomedVpcIds(): string[] {
+    const ids = [...this.idsToDelete, ...this.members.keys()].filter(
+      (id) => id.startsWith('vpc-') && this.isDoomed(id),
+    );
+    return [...new Set(ids)];
+  }
+
+  /** A stack resource's resolved properties. They can hold secrets: never put them in a finding. */
+  async properties(resource: Resource): Promise<Properties> {
+    const member = this.memberFor(resource);
+    return member && this.tree ? propertiesOf(this.aws, this.tree, member) : {};
+  }
+}

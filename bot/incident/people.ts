@@ -1,0 +1,83 @@
+// Clicks and slash commands, up to the point where they reach an incident.
+import pMap from 'p-map';
+import { describeFailure } from '../aws/errors.ts';
+import { headlineOf, mostUrgentFirst } from './state/status.ts';
+import { isOpen } from './state/incident.ts';
+import { TargetError } from '../core/target.ts';
+import type { Click, Command, Person } from './ports/wake-up.ts';
+import type { Bot } from './bot.ts';
+import { locate } from './locate.ts';
+import { askForSweeps } from './schedule.ts';
+import { wakeIncident } from './wake.ts';
+
+const NOT_AN_APPROVER = 'You are not an approver for this account, so nothing has changed.';
+const READS_AT_ONCE = 10;
+
+async function refuse(bot: Bot, person: Person, why: string): Promise<undefined> {
+  bot.monitor.note('Refused a request', { user: person.userId, why });
+  await bot.notifier.tell(person, why);
+  return undefined;
+}
+
+const accountOf = ({ settings: { account, accountName } }: Bot) => ({ account, accountName });
+
+const scheduled = async (bot: Bot): Promise<string[]> => (await bot.store.due(Number.MAX_SAFE_INTEGER)).incidents;
+
+/** Gives the id of the incident that is now due, if any. */
+export async function receiveClick(bot: Bot, click: Click): Promise<string | undefined> {
+  const { button, by } = click;
+  const { account } = bot.settings;
+  if (button.account !== account) return refuse(bot, by, 'That button is for another account, so nothing has changed.');
+  const isApprover = await bot.notifier.isApprover(by);
+  if (button.action === 'test') {
+    const role = isApprover ? 'You are an approver.' : 'You are not an approver.';
+    await bot.notifier.tell(by, `It works: your click reached Unstuck in account ${account}. ${role}`);
+    // Set-up has just finished, so whatever is already stuck can be listed now.
+    await askForSweeps(bot);
+    return undefined;
+  }
+  if (!isApprover) return refuse(bot, by, NOT_AN_APPROVER);
+  const exists = button.incident !== undefined && (await bot.store.incidents.wake(button.incident, { signal: click }));
+  return exists ? button.incident : refuse(bot, by, 'Unstuck does not know that incident, so nothing has changed.');
+}
+
+async function ask(bot: Bot, { by, at }: Command, pasted: string): Promise<string | undefined> {
+  const say = (text: string) =>
+    bot.notifier.answer(by, { ...accountOf(bot), type: 'text', text }).then(() => undefined);
+  const target = await locate(bot, pasted).catch((error: unknown) =>
+    say(error instanceof TargetError ? error.message : describeFailure(error)),
+  );
+  if (!target) return undefined;
+  // Anybody may ask, so a user group that cannot be read need not keep them from an answer.
+  const isApprover = await bot.notifier.isApprover(by).catch(() => false);
+  const id = await wakeIncident(bot, target, { type: 'asked', by, at, isApprover });
+  return id ?? say(`This deployment of Unstuck is set not to watch ${target.id}.`);
+}
+
+async function list(bot: Bot, by: Person): Promise<void> {
+  const [ids, paused] = await Promise.all([scheduled(bot), bot.store.isPaused()]);
+  const incidents = await pMap(ids, (id) => bot.store.incidents.read(id), { concurrency: READS_AT_ONCE });
+  const open = incidents.flatMap((incident) => (incident?.noticed && isOpen(incident) ? [headlineOf(incident)] : []));
+  const entries = mostUrgentFirst(open);
+  await bot.notifier.answer(by, { ...accountOf(bot), type: 'list', entries, total: entries.length, paused });
+}
+
+async function flipSwitch(bot: Bot, { by, at }: Command, paused: boolean): Promise<void> {
+  if (!(await bot.notifier.isApprover(by))) return refuse(bot, by, NOT_AN_APPROVER);
+  if (paused) await bot.store.pause(by.userId, at);
+  else if (!(await bot.store.resume(at))) return refuse(bot, by, 'Unstuck has been paused again since, and stays so.');
+  bot.monitor.note(paused ? 'Paused' : 'Resumed', { user: by.userId });
+  // Their messages say whether the bot is paused, and their steps may now go on.
+  await pMap(await scheduled(bot), (id) => bot.store.incidents.wake(id), { concurrency: READS_AT_ONCE });
+  await bot.notifier
+    .answer(by, { ...accountOf(bot), type: 'switched', paused, by: by.userId })
+    .catch((error: unknown) => bot.monitor.failed('Could not deliver a reply', error));
+}
+
+/** Gives the id of the incident that is now due, if any. */
+export async function receiveCommand(bot: Bot, command: Command): Promise<string | undefined> {
+  const { request, by } = command;
+  if (request.name === 'target') return ask(bot, command, request.target);
+  await (request.name === 'list' ? list(bot, by) : flipSwitch(bot, command, request.name === 'pause'));
+  return undefined;
+}

@@ -1,0 +1,82 @@
+// What the engine needs to keep, and the interface through which it does.
+import type { Signal } from '../state/signals.ts';
+import type { CompletedStep, DigestView, Headline, MessageRef, ThreadEntry } from './notifier.ts';
+import type { Incident } from '../state/incident.ts';
+import type { Target } from '../../core/target.ts';
+
+/** One line of the audit trail: a step, or a person's decision. */
+export interface JournalRecord {
+  incident: string;
+  number: number;
+  target: Required<Target>;
+  entry: ThreadEntry;
+  /** For a step: what a later pass needs if this one dies before it has noted the outcome. */
+  step?: {
+    /** The blocker's key first, then those of the skips that go with it. */
+    keys: string[];
+    deed: CompletedStep;
+    isRetry: boolean;
+    /** It carries on an unfinished step. */
+    resumed: boolean;
+  };
+}
+
+/** A resumed step that is still not finished is no news. */
+export const isWorthTelling = ({ entry, step }: JournalRecord): boolean =>
+  !(step?.resumed && entry.type === 'step' && entry.result === 'unfinished');
+
+export interface Digest {
+  channel: string;
+  reason: DigestView['reason'];
+  message?: MessageRef;
+}
+
+/** Another worker has taken over, so this one must stop. */
+export class LeaseLostError extends Error {
+  override name = 'LeaseLostError';
+}
+
+/** The sole right to change something stored, until a set time. Every write checks that it is still held. */
+export interface Lease<State> {
+  readonly state: State;
+  readonly signals: Signal[];
+  /** Also takes the `handled` signals out of the inbox. */
+  save(state: State, handled?: Signal[]): Promise<void>;
+  /** The inbox as it is now. */
+  inbox(): Promise<Signal[]>;
+  /** Without `dueAt`, it leaves the schedule. True if it was woken meanwhile, and so is due at once. */
+  release(state: State, dueAt?: number, handled?: Signal[]): Promise<boolean>;
+}
+
+/** Things that wake-ups make due, and that one worker at a time attends to. */
+export interface LeasedStore<State> {
+  /** Makes it due, whoever holds the lease. Without `initial` it is not created, and false says that it does not exist. */
+  wake(id: string, options?: { initial?: State; signal?: Signal }): Promise<boolean>;
+  /** Nothing if it is not due, or another worker has it. */
+  take(id: string, now: number, until: number): Promise<Lease<State> | undefined>;
+  read(id: string): Promise<State | undefined>;
+}
+
+export interface Store {
+  incidents: LeasedStore<Incident>;
+  digests: LeasedStore<Digest>;
+  /** The ids of all that is on the schedule and due by this time, the longest overdue first. */
+  due(by: number): Promise<{ incidents: string[]; digests: string[] }>;
+
+  record(record: JournalRecord): Promise<void>;
+  recordsAfter(incident: string, number: number): AsyncIterable<JournalRecord>;
+
+  /** Claims one of the `places` that a channel has for separate messages in this window. Safe to repeat. */
+  admit(window: string, incident: string, places: number): Promise<boolean>;
+  list(digest: string, headline: Headline): Promise<void>;
+  listed(digest: string): Promise<Headline[]>;
+
+  isPaused(): Promise<boolean>;
+  pause(by: string, at: number): Promise<void>;
+  /** False if the pause is later than this request to end it. */
+  resume(at: number): Promise<boolean>;
+  /** When the bot first ran with Slack set up. The first call sets it. */
+  watchingSince(): Promise<number>;
+  /** True for one caller in each interval. */
+  claimSweep(interval: number): Promise<boolean>;
+}

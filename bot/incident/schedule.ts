@@ -1,0 +1,60 @@
+// The one-minute schedule, and the sweep for stacks whose events never came.
+import pMap from 'p-map';
+import type { Aws } from '../aws/aws.ts';
+import { lastDeleteRequest } from '../aws/stack-history.ts';
+import { isOpen } from './state/incident.ts';
+import type { Target } from '../core/target.ts';
+import { stuckStacks } from '../engine/stuck-stacks.ts';
+import type { Bot } from './bot.ts';
+import { SEPARATE_MESSAGES } from './digest.ts';
+import { incidentIdOf } from './ids.ts';
+import { wakeIncident } from './wake.ts';
+
+/** CloudFormation throttles its reads early. */
+const STACKS_AT_ONCE = 4;
+
+type Scheduler = Pick<Bot, 'settings' | 'store' | 'waits' | 'enqueue' | 'now'>;
+
+export const askForSweeps = (bot: Scheduler): Promise<void> =>
+  bot.enqueue(bot.settings.regions.map((region) => ({ type: 'sweep', region })));
+
+/**
+ * Hands what is due to the other workers, and gives the digests that are. It needs no Slack secret, so an idle minute
+ * costs two requests to the table. Passes never enqueue, which keeps every chain of invocations to three.
+ */
+export async function tick(bot: Scheduler): Promise<string[]> {
+  const [due, sweeps] = await Promise.all([bot.store.due(bot.now()), bot.store.claimSweep(bot.waits.sweep)]);
+  await bot.enqueue(due.incidents.map((incident) => ({ type: 'due', incident })));
+  if (sweeps) await askForSweeps(bot);
+  return due.digests;
+}
+
+/** An open incident checks itself. A closed one stays closed until somebody deletes again. */
+async function isUnheardOf(bot: Bot, aws: Aws, target: Required<Target>): Promise<boolean> {
+  const incident = await bot.store.incidents.read(incidentIdOf(target));
+  if (!incident) return true;
+  if (isOpen(incident)) return false;
+  if (incident.status === 'finished' && incident.subject?.phase === 'live') return true;
+  return ((await lastDeleteRequest(aws, target.id)) ?? -Infinity) > (incident.requestedAt ?? -Infinity);
+}
+
+export async function sweep(bot: Bot, region: string): Promise<void> {
+  const aws = bot.aws(region);
+  const [stacks, watchingSince] = await Promise.all([
+    stuckStacks(aws, bot.now(), bot.waits.hang),
+    bot.store.watchingSince(),
+  ]);
+  const inspect = async ({ id }: { id: string }) => {
+    const target = { type: 'stack', id, region, account: bot.settings.account } as const;
+    if (!(await isUnheardOf(bot, aws, target))) return [];
+    return [{ target, isOld: ((await lastDeleteRequest(aws, id)) ?? -Infinity) < watchingSince }];
+  };
+  const found = (await pMap(stacks, inspect, { concurrency: STACKS_AT_ONCE })).flat();
+  const manyAreOld = found.filter(({ isOld }) => isOld).length > SEPARATE_MESSAGES;
+  const ids = await pMap(
+    found,
+    ({ target, isOld }) => wakeIncident(bot, target, { type: 'swept', backlog: isOld && manyAreOld }),
+    { concurrency: STACKS_AT_ONCE },
+  );
+  await bot.enqueue(ids.flatMap((incident) => (incident ? [{ type: 'due', incident } as const] : [])));
+}

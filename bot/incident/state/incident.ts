@@ -1,0 +1,180 @@
+// An incident's state, and its life from one opening to the next.
+import type { Subject } from '../../core/diagnosis.ts';
+import type { CompletedStep, MessageRef, Status } from '../ports/notifier.ts';
+import { emptyMemory, forgetAttempts, type Memory } from '../../core/memory.ts';
+import type { Approval, Offer } from '../../core/rules/approval.ts';
+import type { Tags } from '../../core/tags.ts';
+import type { Target } from '../../core/target.ts';
+import { DAY, HANG_AFTER, MINUTE, SECOND } from '../../core/time.ts';
+
+export const WATCH_FOR = DAY;
+
+export interface Waits {
+  /** Until the next check, after this many in which nothing changed. */
+  backOff(checks: number, awaitsPerson: boolean): number;
+  /** How long a refused delete is left to its caller. */
+  debounce: number;
+  sweep: number;
+  hang: number;
+}
+
+export const WAITS: Waits = {
+  // CloudFormation gives up on a blocked resource after about 17 minutes, so work in progress is checked well within that.
+  backOff: (checks, awaitsPerson) => Math.min(30 * SECOND * 2 ** checks, (awaitsPerson ? 30 : 4) * MINUTE),
+  debounce: 10 * MINUTE,
+  sweep: 15 * MINUTE,
+  hang: HANG_AFTER,
+};
+
+export type OfferKind = 'ordinary' | 'destructive';
+
+/** Why the incident was opened, where the account itself does not show that. */
+export interface Concern {
+  /** A person asked about it. */
+  asked?: boolean;
+  /** An export stopped its delete. */
+  cancelled?: boolean;
+  /** EC2 refused to delete these. */
+  refused: string[];
+  /** An event has told of this delete, so it was not already stuck when Unstuck was deployed. */
+  heard?: boolean;
+  /** It is one of many that were. */
+  backlog?: boolean;
+}
+
+export interface Incident {
+  id: string;
+  target: Required<Target>;
+  status: Status;
+  /** As last read. */
+  subject?: Subject;
+  /** A deleted cluster's tags, from its DeleteCluster call. */
+  formerTags?: Tags;
+  heldBy: string;
+  prevention?: string;
+  concern: Concern;
+  memory: Memory;
+
+  openedAt: number;
+  /** A closed incident takes no step and is not checked. */
+  closedAt?: number;
+  dismissedBy?: string;
+  /** Nothing is read before this time. */
+  quietUntil?: number;
+  readAt?: number;
+  nextCheckAt?: number;
+  /** Checks in a row in which nothing changed, and those in which the account could not be read. */
+  checks: number;
+  failedReads: number;
+
+  /** The delete that this is about, who asked for it, and how often CloudTrail has been asked that. */
+  requestedAt?: number;
+  requestedBy?: string;
+  lookUps: number;
+
+  approvals: Approval[];
+  /** What the message's approving buttons stand for now. */
+  offers: Partial<Record<OfferKind, { id: string; steps: Offer }>>;
+  /** Part of an offer's id, so that the same steps offered again need a new click. */
+  rounds: Record<OfferKind, number>;
+  /** The latest clicks that were honoured. */
+  clicks: { by: string; at: number; action: string; ref?: string }[];
+
+  done: CompletedStep[];
+  doneCount: number;
+  /** By blocker key: steps that failed, or that are not finished. */
+  setbacks: Record<string, { at: number; error?: string }>;
+  /** The number of the journal's last record, of the last that is in the thread, and of steps under way. */
+  journal: { last: number; announced: number; inFlight: number[] };
+
+  /** Whether people are to be told. A delete that goes well never is. */
+  noticed: boolean;
+  message?: MessageRef;
+  /** The digest that lists it. */
+  digest?: string;
+  /** Somebody wants it in a message of its own, however many others there are. */
+  singledOut?: boolean;
+  /** A hash of what people last saw. */
+  shown?: string;
+  /** Slack has yet to be told something. */
+  undelivered?: boolean;
+}
+
+export const newIncident = (id: string, target: Required<Target>, now: number): Incident => ({
+  id,
+  target,
+  status: 'working',
+  heldBy: '',
+  concern: { refused: [] },
+  memory: emptyMemory(),
+  openedAt: now,
+  checks: 0,
+  failedReads: 0,
+  lookUps: 0,
+  approvals: [],
+  offers: {},
+  rounds: { ordinary: 0, destructive: 0 },
+  clicks: [],
+  done: [],
+  doneCount: 0,
+  setbacks: {},
+  journal: { last: 0, announced: 0, inFlight: [] },
+  noticed: false,
+});
+
+export const isOpen = ({ closedAt }: Incident): boolean => closedAt === undefined;
+
+/** Closed with something still stuck. It takes more than another event to open it again. */
+export const isSetAside = ({ status }: Incident): boolean => status === 'dismissed' || status === 'stopped';
+
+/** A request that is delivered late, or again, must not undo a later dismissal. */
+export const isDismissedSince = ({ status, closedAt = 0 }: Incident, at: number): boolean =>
+  status === 'dismissed' && at < closedAt;
+
+/** No approval or button outlives the closing. */
+export const close = (incident: Incident, status: Status, now: number): Incident => ({
+  ...incident,
+  status,
+  closedAt: now,
+  quietUntil: undefined,
+  approvals: [],
+  offers: {},
+  rounds: { ordinary: incident.rounds.ordinary + 1, destructive: incident.rounds.destructive + 1 },
+});
+
+/** Starts the 24 hours again, in the same message. */
+export const watchAgain = (incident: Incident, now: number): Incident => ({
+  ...incident,
+  status: isOpen(incident) ? incident.status : 'working',
+  openedAt: now,
+  closedAt: undefined,
+  dismissedBy: undefined,
+  quietUntil: undefined,
+  checks: 0,
+});
+
+/** Like `watchAgain`, but new trouble gets a new message: nobody would see an edit to a finished or old one. */
+export function reopen(incident: Incident, now: number): Incident {
+  const watched = watchAgain(incident, now);
+  if (incident.closedAt === undefined || incident.undelivered) return watched;
+  if (isSetAside(incident) && now - incident.closedAt < DAY) return watched;
+  return {
+    ...watched,
+    concern: isSetAside(incident) ? { ...incident.concern, backlog: false } : { refused: [] },
+    done: [],
+    doneCount: 0,
+    prevention: undefined,
+    noticed: false,
+    message: undefined,
+    digest: undefined,
+    singledOut: undefined,
+    shown: undefined,
+  };
+}
+
+/** For when somebody deletes again or asks for another check. */
+export const tryAfresh = (incident: Incident): Incident => ({
+  ...incident,
+  memory: forgetAttempts(incident.memory),
+  setbacks: {},
+});

@@ -1,0 +1,46 @@
+// Which incidents a deployment watches, and where it reports them.
+import type { Subject } from '../../core/diagnosis.ts';
+import type { Tags } from '../../core/tags.ts';
+
+export interface Selector {
+  names?: string[];
+  tags?: Tags;
+}
+
+export interface Scope {
+  channel: string;
+  include?: Selector;
+  exclude?: Selector;
+  routes: (Selector & { channel: string })[];
+}
+
+type Named = Pick<Subject, 'name' | 'tags'>;
+
+/** `*` is any text. Case is ignored, so that an exclusion is not missed for the want of a capital. */
+function fits(text: string, pattern: string): boolean {
+  const [first = '', ...parts] = pattern.trim().toLowerCase().split('*');
+  const whole = text.trim().toLowerCase();
+  const last = parts.pop();
+  if (last === undefined) return whole === first;
+  let position = whole.startsWith(first) ? first.length : Infinity;
+  for (const part of parts) {
+    const found = whole.indexOf(part, position);
+    position = found < position ? Infinity : found + part.length;
+  }
+  return whole.endsWith(last) && position <= whole.length - last.length;
+}
+
+function selects({ names = [], tags = {} }: Selector, subject: Named): boolean {
+  const wanted = Object.entries(tags);
+  const hasTag = ([key, value]: [string, string]): boolean =>
+    Object.entries(subject.tags).some((tag) => fits(tag[0], key) && fits(tag[1], value));
+  return names.some((pattern) => fits(subject.name, pattern)) || (wanted.length > 0 && wanted.every(hasTag));
+}
+
+export const isExcluded = ({ exclude }: Scope, subject: Named): boolean => !!exclude && selects(exclude, subject);
+
+export const isWatched = (scope: Scope, subject: Named): boolean =>
+  !isExcluded(scope, subject) && (!scope.include || selects(scope.include, subject));
+
+export const channelFor = ({ routes, channel }: Scope, subject: Named): string =>
+  routes.find((route) => selects(route, subject))?.channel ?? channel;

@@ -1,0 +1,115 @@
+// What a diagnosis means for an incident: what to show, whether to tell anybody, and how things stand.
+import type { Blocker } from '../../core/blocker.ts';
+import { type Diagnosis, isFinished } from '../../core/diagnosis.ts';
+import type { Headline, Offers, Status } from '../ports/notifier.ts';
+import type { Concern, Incident } from './incident.ts';
+import { planFor } from '../../core/plan.ts';
+import { approvalFor, offersIn } from '../../core/rules/approval.ts';
+import { HOUR } from '../../core/time.ts';
+import { listOf } from '../../core/words.ts';
+
+/** Databases and distributions are slow to delete, so a hang with no known cause is given this long. */
+const UNEXPLAINED_HANG = HOUR;
+
+/** Leaves out what would only block a delete that nobody has tried or asked about. */
+export function focusOn(diagnosis: Diagnosis, { asked, cancelled, refused }: Concern): Diagnosis {
+  if (asked || cancelled) return diagnosis;
+  const matters = ({ hypothetical, blocks }: Blocker): boolean =>
+    !hypothetical || blocks.some((id) => refused.includes(id));
+  return { ...diagnosis, blockers: diagnosis.blockers.filter(matters) };
+}
+
+function isDeleteInTrouble({ resources, blockers }: Diagnosis, concern: Concern, now: number, hang: number): boolean {
+  const deletingFor = (time: number): string[] =>
+    resources
+      .filter(({ stack }) => stack?.status === 'DELETE_IN_PROGRESS' && now - stack.since >= time)
+      .map(({ id }) => id);
+  const hanging = deletingFor(hang);
+  const holds = ({ blocks }: Blocker, ids: string[]): boolean => blocks.some((id) => ids.includes(id));
+  const staying = blockers.filter(({ tier }) => tier !== 'wait');
+  const hasFailure = resources.some(({ stack }) => stack?.status === 'DELETE_FAILED');
+  return (
+    // A click now can still save this delete. A bucket, though, may yet be emptied by the stack itself.
+    offersIn(blockers).ordinary.length > 0 ||
+    ((hasFailure || hanging.length > 0) && staying.length > 0) ||
+    staying.some((blocker) => holds(blocker, concern.refused)) ||
+    blockers.some((blocker) => holds(blocker, hanging)) ||
+    deletingFor(UNEXPLAINED_HANG).length > 0
+  );
+}
+
+/** Whether people should hear of it. Any change to the account is told as well. */
+export function isTrouble(diagnosis: Diagnosis, concern: Concern, now: number, hang: number): boolean {
+  const { subject, blockers } = diagnosis;
+  if (concern.asked) return true;
+  if (subject.type === 'resource' || subject.phase === 'live') return blockers.length > 0;
+  if (subject.phase === 'deleted') return blockers.some(({ tier }) => tier !== 'wait');
+  return subject.phase !== 'deleting' || isDeleteInTrouble(diagnosis, concern, now, hang);
+}
+
+/** The steps that still need a click. */
+export function openOffers({ blockers }: Diagnosis, { approvals }: Incident, now: number): Offers {
+  const { ordinary, destructive } = offersIn(blockers);
+  return {
+    ordinary: ordinary.filter((blocker) => !approvalFor(blocker, approvals, now)),
+    destructive: destructive.filter((blocker) => !approvalFor(blocker, approvals, now)),
+  };
+}
+
+export interface Powers {
+  /** False in `observe` mode. */
+  acts: boolean;
+  hasApprovers: boolean;
+}
+
+export function statusOf(diagnosis: Diagnosis, incident: Incident, powers: Powers, now: number): Status {
+  const { subject, blockers } = diagnosis;
+  if (isFinished(diagnosis)) return 'finished';
+  if (subject.phase === 'live' && blockers.length === 0) {
+    return subject.status?.endsWith('_IN_PROGRESS') && !incident.concern.asked ? 'working' : 'finished';
+  }
+  const { ordinary, destructive } = openOffers(diagnosis, incident, now);
+  if (powers.acts && powers.hasApprovers && ordinary.length + destructive.length > 0) return 'needs-approval';
+  const movesAlone = subject.phase === 'deleting' || blockers.every(({ tier }) => tier === 'wait');
+  const progressing = planFor(diagnosis, incident.approvals, now).outlook === 'progressing';
+  return progressing && (powers.acts || movesAlone) ? 'working' : 'needs-person';
+}
+
+/** A question about a live stack is answered once: there is no delete to see through. */
+export const isMereQuestion = ({ subject, blockers }: Diagnosis, { cancelled, refused }: Concern): boolean =>
+  subject.phase === 'live' &&
+  !cancelled &&
+  refused.length === 0 &&
+  blockers.length > 0 &&
+  blockers.every(({ hypothetical }) => hypothetical);
+
+export function heldByIn({ blockers }: Diagnosis): string {
+  const labels = blockers.filter(({ step }) => !step?.retry).map(({ label }) => label);
+  return listOf(labels, 1);
+}
+
+/** As last read, or as much as its target tells. */
+export function subjectOf({ subject, target }: Incident): Diagnosis['subject'] {
+  return subject ?? { ...target, name: target.id.split('/')[1] ?? target.id, phase: 'failed', tags: {} };
+}
+
+export function headlineOf(incident: Incident): Headline {
+  const { type, id, name, account, region, link } = subjectOf(incident);
+  const { status, heldBy, message } = incident;
+  return { incident: incident.id, subject: { type, id, name, account, region, link }, status, heldBy, message };
+}
+
+const URGENCY: Status[] = [
+  'needs-approval',
+  'needs-person',
+  'undiagnosed',
+  'stopped',
+  'working',
+  'dismissed',
+  'finished',
+];
+
+export const mostUrgentFirst = (headlines: Headline[]): Headline[] =>
+  headlines.toSorted(
+    (a, b) => URGENCY.indexOf(a.status) - URGENCY.indexOf(b.status) || a.subject.name.localeCompare(b.subject.name),
+  );

@@ -1,0 +1,68 @@
+// Turns what happened into a signal in the right incident's inbox.
+import type { Aws } from '../aws/aws.ts';
+import { securityGroupsBy, vpcsBy } from '../aws/network.ts';
+import { isExcluded } from './state/scope.ts';
+import type { Signal } from './state/signals.ts';
+import { subjectOf } from './state/status.ts';
+import { newIncident } from './state/incident.ts';
+import { type Target, TargetError } from '../core/target.ts';
+import { STACK_TAG } from '../core/tags.ts';
+import { isBeingDeleted, resolveTarget, rootStackFor } from '../engine/resolve.ts';
+import type { Bot } from './bot.ts';
+import { incidentIdOf } from './ids.ts';
+import { readSubject } from './locate.ts';
+
+/** What an EventBridge event comes to. */
+export type ParsedEvent =
+  | { type: 'news'; target: Required<Target>; signal: Signal }
+  /** In a default VPC, a group can be deleted by its name. */
+  | { type: 'group-refused'; name: string; account: string; region: string; byCloudFormation: boolean };
+
+/** Gives the incident's id, or nothing if its name is excluded. */
+export async function wakeIncident(bot: Bot, target: Required<Target>, signal: Signal): Promise<string | undefined> {
+  const initial = newIncident(incidentIdOf(target), target, bot.now());
+  if (isExcluded(bot.settings, subjectOf(initial))) return undefined;
+  await bot.store.incidents.wake(initial.id, { initial, signal });
+  return initial.id;
+}
+
+async function groupNamed(aws: Aws, name: string): Promise<string | undefined> {
+  const [[vpc], groups] = await Promise.all([
+    vpcsBy(aws, 'is-default', 'true'),
+    securityGroupsBy(aws, 'group-name', name),
+  ]);
+  return groups.find(({ VpcId, GroupName }) => VpcId === vpc?.VpcId && GroupName === name)?.GroupId;
+}
+
+/** By the time CloudFormation's call is heard of, its stack may have dropped the thing, or be gone. A tag still tells. */
+async function ownerOf(
+  bot: Bot,
+  aws: Aws,
+  { target, signal }: ParsedEvent & { type: 'news' },
+): Promise<Required<Target>> {
+  const resolved = await resolveTarget(aws, target);
+  if (resolved.type === 'stack' || !('byCloudFormation' in signal && signal.byCloudFormation)) return resolved;
+  const { tags } = signal.type === 'cluster-deleted' ? signal : await readSubject(bot, resolved, resolved.region);
+  const stackId = tags[STACK_TAG];
+  const root = stackId === undefined ? undefined : await rootStackFor(aws, { type: 'stack', id: stackId });
+  // A live stack's incident would not look at what a cluster has left.
+  const isOwner = root && (resolved.type === 'resource' || isBeingDeleted(root));
+  return isOwner ? { ...resolved, type: 'stack', id: root.StackId } : resolved;
+}
+
+export async function routeEvent(bot: Bot, aws: Aws, news: ParsedEvent): Promise<string | undefined> {
+  if (news.type === 'group-refused') {
+    const { name, account, region, byCloudFormation } = news;
+    const id = await groupNamed(aws, name);
+    if (id === undefined) return undefined;
+    const signal = { type: 'refused', resource: id, byCloudFormation } as const;
+    return routeEvent(bot, aws, { type: 'news', target: { type: 'resource', id, account, region }, signal });
+  }
+  try {
+    return await wakeIncident(bot, await ownerOf(bot, aws, news), news.signal);
+  } catch (error) {
+    // An event can outlive what it is about.
+    if (error instanceof TargetError) return undefined;
+    throw error;
+  }
+}
