@@ -71,3 +71,6 @@ export async function* eventsOf(aws: Aws, stackId: string): AsyncGenerator<Stack
 }
 
 export const isAboutStack = (event: StackEvent): boolean => event.PhysicalResourceId === event.StackId;
+
+export const isRetryable = ({ StackStatus }: KnownStack): boolean =>
+  StackStatus === 'DELETE_FAILED' || StackStatus === 'ROLLBACK_FAILED';

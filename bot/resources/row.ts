@@ -1,0 +1,59 @@
+import type { Aws } from '../aws/aws.ts';
+import type { Place } from '../aws/place.ts';
+import type { Ref } from '../core/facts.ts';
+import type { Tags } from '../core/tags.ts';
+
+/** What a data store holds, as far as its service tells without reading the data. */
+export interface StoredData {
+  /** "4,000,000 items". */
+  amount?: string;
+  /** When it was last read or written. */
+  lastUsedAt?: Date;
+}
+
+/**
+ * What a service tells of a resource's age.
+ * - `createdAt`: when it was made.
+ * - `changedAt`: it was made no later than this. The time also moves when the resource is changed.
+ * - `generated-id`: AWS chose its id, and never gives that id to another resource.
+ * - `untold`: its name can be used again, and the service gives no time.
+ */
+export type Age = { createdAt: Date } | { changedAt: Date } | 'generated-id' | 'untold';
+
+/** What a resource's own service says about it. No field that a safety check reads is optional. */
+export interface Inspection {
+  arn: string;
+  /** From its own service, since the tag index lags. Empty only if it has none. */
+  tags: Tags;
+  /** The setting that forbids deleting it, as a sentence: "It has deletion protection." */
+  protection: string | null;
+  age: Age;
+  /** Null unless it is a data store. A bucket, repository or vault that is empty is none. */
+  data: StoredData | null;
+  /** What goes with it or stops working without it, and may be somebody else's: a load balancer's listeners. */
+  dependents: Ref[];
+  /** For what is in a VPC. A cluster's tags count only in the cluster's own VPC. */
+  vpcId?: string;
+}
+
+/** How to ask about the resources of some CloudFormation types. */
+export interface Row {
+  types: string[];
+  /** "DynamoDB table". */
+  noun: string;
+  /** The IAM actions that `inspect` uses. The deployed roles are made from these. */
+  reads: string[];
+  /**
+   * Gives `not-found` only when the service says so outright: by a not-found error, or by a state such as `deleted`.
+   * An empty or incomplete answer throws, like any other failure.
+   */
+  inspect: (aws: Aws, ref: Ref, place: Place) => Promise<Inspection | 'not-found'>;
+  /** The words of the AWS command that turns its protection off, and a warning about that command. */
+  unprotect?: { command: (id: string) => string[]; caution?: string };
+}
+
+/** For a part of an answer that a safety check needs. */
+export function required<Value>(value: Value | undefined | null, what: string): Value {
+  if (value === undefined || value === null) throw new Error(`AWS’s answer does not give ${what}`);
+  return value;
+}
