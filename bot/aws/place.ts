@@ -1,12 +1,25 @@
+import { partition } from '@aws-sdk/core/client';
+
+/** The SDK's partition table does not name the consoles. */
+const CONSOLES: Record<string, string> = {
+  aws: 'aws.amazon.com',
+  'aws-cn': 'amazonaws.cn',
+  'aws-eusc': 'amazonaws-eusc.eu',
+  'aws-us-gov': 'amazonaws-us-gov.com',
+};
+
 /** An account and region, for writing ARNs and console links. */
 export class Place {
   readonly partition: string;
+  readonly dnsSuffix: string;
 
   constructor(
     readonly account: string,
     readonly region: string,
   ) {
-    this.partition = region.startsWith('cn-') ? 'aws-cn' : region.startsWith('us-gov-') ? 'aws-us-gov' : 'aws';
+    const { name, dnsSuffix } = partition(region);
+    this.partition = name;
+    this.dnsSuffix = dnsSuffix;
   }
 
   arn(service: string, resource: string): string {
@@ -15,7 +28,7 @@ export class Place {
 
   /** `page` is the part after `#`, with its values already encoded. */
   link(service: string, page: string): string {
-    const host = { aws: 'aws.amazon.com', 'aws-cn': 'amazonaws.cn' }[this.partition] ?? 'amazonaws-us-gov.com';
+    const host = CONSOLES[this.partition] ?? this.dnsSuffix;
     return `https://console.${host}/${service}/home?region=${this.region}#${page}`;
   }
 
