@@ -8,11 +8,11 @@ import { securityGroupsBy } from './network.ts';
 import { eventProperties, lastDeleteStart } from './stack-history.ts';
 import { describeStack, type KnownStack, listResources, STACK_TYPE } from './stacks.ts';
 import { tagsOf } from './tags.ts';
-import { type Declaration, declarationsOf, type Properties } from './template.ts';
+import { type Declaration, declarationsOf, type DeletionPolicy, type Properties } from './template.ts';
 
 /**
  * - `pending`: the stack has yet to delete it.
- * - `kept`: a Retain policy, or a person, told the stack to leave it.
+ * - `kept`: a Retain policy, or a person, told the stack to leave it. A policy that cannot be told counts as Retain.
  * - `abandoned`: a forced delete left it.
  */
 export type Disposition = 'pending' | 'deleted' | 'kept' | 'abandoned';
@@ -21,6 +21,8 @@ export interface Member {
   resource: Resource & Required<Pick<Resource, 'stack'>>;
   physicalId: string;
   disposition: Disposition;
+  /** A retry might delete it: it is pending, or counts as kept only because its policy cannot be told. */
+  mayBeDeleted: boolean;
   /** As the template has them. */
   declared: Properties;
 }
@@ -64,8 +66,20 @@ export function memberFrom(
     },
     physicalId,
     disposition,
+    mayBeDeleted: disposition === 'pending',
     declared: declaration?.properties ?? {},
   };
+}
+
+/** Whether the stack leaves a resource when it comes to it. `root` is the root of the stack's tree. */
+function retentionOf(policy: DeletionPolicy, root: KnownStack): 'retained' | 'deleted' | 'unknown' {
+  if (policy === 'unknown') return 'unknown';
+  if (policy === 'Delete' || policy === 'Snapshot') return 'deleted';
+  // CreateStack has an option that makes every Retain a RetainExceptOnCreate.
+  if (policy === 'Retain' && !root.RetainExceptOnCreate) return 'retained';
+  if (root.StackStatus === 'ROLLBACK_IN_PROGRESS') return 'deleted';
+  // AWS does not say whether the delete that ends a failed rollback counts as part of it.
+  return root.StackStatus === 'ROLLBACK_FAILED' ? 'unknown' : 'retained';
 }
 
 async function dispositionOf(
@@ -76,7 +90,7 @@ async function dispositionOf(
 ): Promise<Disposition> {
   const neverMade = !row.PhysicalResourceId && row.ResourceStatus !== 'DELETE_FAILED';
   if (row.ResourceStatus === 'DELETE_COMPLETE' || neverMade) return 'deleted';
-  // A policy that depends on a condition was not Retain, if CloudFormation has tried to delete the resource.
+  // Whatever its policy seems to be, CloudFormation does not retain what it has tried to delete.
   const attempted = row.ResourceStatus === 'DELETE_FAILED' || row.ResourceStatus === 'DELETE_IN_PROGRESS';
   if (retained && !attempted) return 'kept';
   if (row.ResourceStatus !== 'DELETE_SKIPPED') return stack.StackStatus === 'DELETE_COMPLETE' ? 'deleted' : 'pending';
@@ -101,37 +115,54 @@ export async function withGroupId<Row extends StackResourceSummary | StackEvent>
   return { ...row, PhysicalResourceId: group?.GroupId ?? name };
 }
 
-export async function readTree(aws: Aws, root: KnownStack): Promise<StackTree> {
+/** The members of a nested stack that may be retained as a whole. */
+const perhapsRetained = (tree: StackTree): StackTree => ({
+  ...tree,
+  members: tree.members.map((member) =>
+    member.disposition === 'pending' ? { ...member, disposition: 'kept' } : member,
+  ),
+});
+
+export const readTree = (aws: Aws, root: KnownStack): Promise<StackTree> => readSubtree(aws, root, root);
+
+async function readSubtree(aws: Aws, stack: KnownStack, root: KnownStack): Promise<StackTree> {
   const gaps: unknown[] = [];
   const [rows, declarations] = await Promise.all([
-    listResources(aws, root.StackId),
-    declarationsOf(aws, root.StackId).catch((error: unknown) => void gaps.push(error)),
+    listResources(aws, stack.StackId),
+    declarationsOf(aws, stack.StackId).catch((error: unknown) => void gaps.push(error)),
   ]);
   const members = await Promise.all(
     rows.map(async (row) => {
       const declaration = declarations?.get(row.LogicalResourceId ?? '');
-      const disposition = await dispositionOf(aws, root, row, declaration?.retained ?? false);
+      // With no template at all, the gap stops every step, and the diagnosis still covers every resource.
+      const retention = declarations ? retentionOf(declaration?.deletionPolicy ?? 'unknown', root) : 'deleted';
+      const disposition = await dispositionOf(aws, stack, row, retention !== 'deleted');
       const known =
         disposition === 'deleted'
           ? row
-          : await withGroupId(aws, root.StackId, row).catch((error: unknown) => void gaps.push(error));
-      return memberFrom(root.StackId, known ?? row, disposition, declaration);
+          : await withGroupId(aws, stack.StackId, row).catch((error: unknown) => void gaps.push(error));
+      const member = memberFrom(stack.StackId, known ?? row, disposition, declaration);
+      const settled = row.ResourceStatus === 'DELETE_SKIPPED' || stack.StackStatus === 'DELETE_COMPLETE';
+      return disposition === 'kept' && retention === 'unknown' && !settled ? { ...member, mayBeDeleted: true } : member;
     }),
   );
   // A retained child is a stack of its own from now on.
   const nested = members.filter(
-    ({ resource, disposition, physicalId }) => resource.type === STACK_TYPE && disposition !== 'kept' && physicalId,
+    ({ resource, disposition, mayBeDeleted, physicalId }) =>
+      resource.type === STACK_TYPE && (disposition !== 'kept' || mayBeDeleted) && physicalId,
   );
   const children = await Promise.all(
     nested.map(async ({ physicalId, disposition }) => {
       const child = await describeStack(aws, physicalId);
       const leftAlive = disposition === 'abandoned' && !child?.StackStatus?.startsWith('DELETE_');
-      return child && !leftAlive ? [await readTree(aws, child)] : [];
+      if (!child || leftAlive) return [];
+      const subtree = await readSubtree(aws, child, root);
+      return [disposition === 'kept' ? perhapsRetained(subtree) : subtree];
     }),
   );
   return {
-    root,
-    stacks: [root, ...children.flat().flatMap(({ stacks }) => stacks)],
+    root: stack,
+    stacks: [stack, ...children.flat().flatMap(({ stacks }) => stacks)],
     members: [...members, ...children.flat().flatMap((child) => child.members)],
     gaps: [...gaps, ...children.flat().flatMap((child) => child.gaps ?? [])],
   };

@@ -1,7 +1,9 @@
 import { CloudFormationClient, GetTemplateCommand } from '@aws-sdk/client-cloudformation';
-import { parse, type Tags } from 'yaml';
 import * as z from 'zod';
-import { once } from './aws.ts';
+import { type Aws, once } from './aws.ts';
+import { Intrinsics, NO_VALUE } from './intrinsics.ts';
+import { describeStack, listResources } from './stacks.ts';
+import { parseTemplate } from './template-text.ts';
 
 /** They can hold secrets, so they never leave a pass. */
 export type Properties = Record<string, unknown>;
@@ -25,44 +27,53 @@ const templateSchema = z.object({
     .default({}),
 });
 
+const DELETION_POLICIES = ['Delete', 'Snapshot', 'Retain', 'RetainExceptOnCreate'] as const;
+export type DeletionPolicy = (typeof DELETION_POLICIES)[number] | 'unknown';
+
 export interface Declaration {
-  retained: boolean;
+  deletionPolicy: DeletionPolicy;
   properties: Properties;
   cdkPath?: string;
 }
 
-/** A policy that only CloudFormation can work out, such as a condition, may be Retain. */
-const mayRetain = (policy: unknown): boolean => policy !== undefined && policy !== 'Delete' && policy !== 'Snapshot';
+const policyNamed = (value: unknown): DeletionPolicy => DELETION_POLICIES.find((name) => name === value) ?? 'unknown';
 
-/** Turns YAML's short forms into their long ones. As bare text they would be taken for the values that they stand for. */
-const SHORT_FORMS: Tags = ['Ref', 'FindInMap', 'GetAtt', 'If', 'ImportValue', 'Join', 'Select', 'Split', 'Sub'].flatMap(
-  (name) => {
-    const tag = `!${name}`;
-    const long = (argument: unknown) => ({ [name === 'Ref' ? name : `Fn::${name}`]: argument });
-    const resolve = (node: { toJSON(): unknown }) => long(node.toJSON());
-    return [
-      { tag, resolve: long },
-      { tag, collection: 'seq', resolve },
-      { tag, collection: 'map', resolve },
-    ];
-  },
-);
+/** The policies that are expressions, worked out, by logical id. */
+async function conditionalPolicies(aws: Aws, stackId: string, template: unknown): Promise<Map<string, DeletionPolicy>> {
+  const stack = await describeStack(aws, stackId);
+  if (!stack) throw new Error(`The parameters of stack ${stackId} could not be read`);
+  const intrinsics = new Intrinsics(template, stack);
+  return new Map(
+    Object.entries(templateSchema.parse(template).Resources).map(([logicalId, entry]) => {
+      const value = intrinsics.evaluate(entry?.DeletionPolicy);
+      return [logicalId, value === NO_VALUE ? 'Delete' : policyNamed(value)];
+    }),
+  );
+}
 
-/** The resources that a template declares, by logical id. YAML's parser reads JSON too. */
+/** The resources that a template declares, by logical id. */
 export const declarationsOf = once(async (aws, stackId: string): Promise<Map<string, Declaration>> => {
   const { TemplateBody = '' } = await aws
     .client(CloudFormationClient)
     .send(new GetTemplateCommand({ StackName: stackId, TemplateStage: 'Processed' }));
-  // Pretty errors would quote the template.
-  const options = { customTags: SHORT_FORMS, logLevel: 'error' as const, uniqueKeys: false, prettyErrors: false };
-  const { Resources } = templateSchema.parse(parse(TemplateBody, options));
+  const text = parseTemplate(TemplateBody);
+  const entries = Object.entries(templateSchema.parse(text.content ?? {}).Resources).flatMap(([logicalId, entry]) =>
+    entry ? [{ logicalId, ...entry }] : [],
+  );
+  // Only a stack that is still in review has no template.
+  if (entries.length === 0 && (await listResources(aws, stackId)).length > 0) {
+    throw new Error(`CloudFormation gave no template for stack ${stackId}, which has resources`);
+  }
+  const conditional = entries.some(({ DeletionPolicy }) => typeof DeletionPolicy === 'object')
+    ? await conditionalPolicies(aws, stackId, text.unambiguous())
+    : undefined;
   return new Map(
-    Object.entries(Resources).map(([logicalId, entry]) => [
+    entries.map(({ logicalId, DeletionPolicy: policy = 'Delete', Properties, Metadata }) => [
       logicalId,
       {
-        retained: mayRetain(entry?.DeletionPolicy),
-        properties: entry?.Properties ?? {},
-        cdkPath: entry?.Metadata['aws:cdk:path'],
+        deletionPolicy: policyNamed(typeof policy === 'object' ? conditional?.get(logicalId) : policy),
+        properties: Properties,
+        cdkPath: Metadata['aws:cdk:path'],
       },
     ]),
   );

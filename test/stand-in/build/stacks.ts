@@ -8,6 +8,7 @@ export interface Placement {
   logicalId?: string;
   dependsOn?: string[];
   retain?: boolean;
+  policy?: ResourceOptions['policy'];
   cdkPath?: string;
   tags?: Record<string, string>;
 }
@@ -15,13 +16,16 @@ export interface Placement {
 export const addStack = (account: Account, name = 'demo', options?: StackOptions) => new Stack(account, name, options);
 
 /** For builders: puts a thing in the stack that was asked for, if one was. `logicalId` is numbered until it is free. */
-export function place({ stack, logicalId, dependsOn = [], retain, cdkPath }: Placement, resource: ResourceOptions) {
+export function place(
+  { stack, logicalId, dependsOn = [], retain, policy, cdkPath }: Placement,
+  resource: ResourceOptions,
+) {
   if (!stack) return;
   const base = resource.logicalId.replace(/(?:^|[^a-zA-Z0-9]+)(\w?)/g, (_, letter) => letter.toUpperCase());
   let free = base;
   for (let number = 2; stack.resources.has(free); number++) free = `${base}${number}`;
   const needs = [...dependsOn, ...(resource.dependsOn ?? [])];
-  stack.add({ ...resource, logicalId: logicalId ?? free, dependsOn: needs, retain, cdkPath });
+  stack.add({ ...resource, logicalId: logicalId ?? free, dependsOn: needs, retain, policy, cdkPath });
 }
 
 /**

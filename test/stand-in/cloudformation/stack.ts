@@ -2,7 +2,7 @@ import type { Account, Shape } from '../account.ts';
 import { DAY } from '../clock.ts';
 import { stackEvent } from '../events.ts';
 import type { Caller } from '../iam/identities.ts';
-import { isSettled, ResourceFailure, tearDown } from './teardown.ts';
+import { isRetained, isSettled, ResourceFailure, tearDown } from './teardown.ts';
 
 export const NESTED_STACK = 'AWS::CloudFormation::Stack';
 const FORCED = 'This resource failed to delete. It was skipped and retained using the Force Delete Stack mode.';
@@ -16,6 +16,8 @@ export interface ResourceOptions {
   /** Logical or physical ids. What the thing uses is added. Ids in other stacks of the same root work too. */
   dependsOn?: string[];
   retain?: boolean;
+  /** The DeletionPolicy as the template has it. The stand-in evaluates nothing: `retain` says what an expression comes to. */
+  policy?: string | Shape;
   /** As in the template: `Ref` and `Fn::Join` are resolved in events. */
   properties?: Shape;
   cdkPath?: string;
@@ -44,6 +46,11 @@ export interface StackOptions {
   /** Outputs that are not exported. */
   outputs?: Record<string, string>;
   imports?: string[];
+  /** A value, or `{ value, type?, resolved?, noEcho? }`. */
+  parameters?: Record<string, string | Shape>;
+  /** The template's sections of these names. */
+  conditions?: Shape;
+  mappings?: Shape;
   description?: string;
   age?: number;
   parent?: Stack;
@@ -64,6 +71,8 @@ export class Stack {
   data: Shape;
   tags: Record<string, string>;
   operation: { type: string; id: string; token?: string; caller?: Caller };
+  /** The template's Parameters, Conditions and Mappings. */
+  sections: Shape;
   /** Replaces the template that is made from the resources. */
   templateBody?: string;
 
@@ -72,10 +81,25 @@ export class Stack {
     const id = account.arn('cloudformation', `stack/${name}/${account.cloud.uuid()}`);
     const { exports = {}, outputs = {}, imports = [] } = options;
     Object.assign(this, { account, name, id, parent, exports, outputs, imports });
+    const parameters = Object.entries(options.parameters ?? {}).map(([key, given]) =>
+      typeof given === 'string' ? { key, value: given } : { key, ...given },
+    );
+    this.sections = {
+      Parameters:
+        options.parameters &&
+        Object.fromEntries(parameters.map(({ key, type = 'String', noEcho }) => [key, { Type: type, NoEcho: noEcho }])),
+      Conditions: options.conditions,
+      Mappings: options.mappings,
+    };
     this.data = {
       StackId: id,
       StackName: name,
       Description: options.description,
+      Parameters: parameters.map(({ key, value, resolved, noEcho }) => ({
+        ParameterKey: key,
+        ParameterValue: noEcho ? '****' : value,
+        ResolvedValue: resolved,
+      })),
       StackStatus: 'CREATE_COMPLETE',
       CreationTime: account.clock.date(-age),
       RoleARN: roleArn ?? undefined,
@@ -138,7 +162,7 @@ export class Stack {
     }
   }
 
-  nest(logicalId: string, { dependsOn, retain, ...options } = {}) {
+  nest(logicalId: string, { dependsOn, retain, policy, ...options } = {}) {
     const name = `${this.name}-${logicalId}-${this.account.cloud.hex(12).toUpperCase()}`;
     const inherited = { parent: this, roleArn: this.data.RoleARN ?? null, tags: this.tags };
     const child = new Stack(this.account, name, { ...inherited, ...options });
@@ -150,7 +174,7 @@ export class Stack {
       );
     };
     const remove = () => child.delete({ caller: this.operation.caller });
-    this.add({ logicalId, type: NESTED_STACK, physicalId: child.id, dependsOn, retain, delete: remove, gone });
+    this.add({ logicalId, type: NESTED_STACK, physicalId: child.id, dependsOn, retain, policy, delete: remove, gone });
     return child;
   }
 
@@ -173,7 +197,7 @@ export class Stack {
     for (const resource of abandoned) resource.needs.forEach((needed) => abandoned.add(needed));
     const skips = new Map([
       ...retain.map((id) => [this.resource(id), undefined]),
-      ...[...abandoned].map((resource) => [resource, resource.retain ? undefined : FORCED]),
+      ...[...abandoned].map((resource) => [resource, isRetained(resource) ? undefined : FORCED]),
     ]);
     tearDown(this, left, skips, (failed) => {
       if (failed.length) return this.#setStatus('DELETE_FAILED', failureList(failed));

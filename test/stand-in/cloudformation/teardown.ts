@@ -13,6 +13,9 @@ export class ResourceFailure extends Error {}
 
 export const isSettled = ({ status }: StackResource) => status === 'DELETE_COMPLETE' || status === 'DELETE_SKIPPED';
 
+export const isRetained = ({ retain, policy, stack }: StackResource) =>
+  retain || policy === 'Retain' || (policy === 'RetainExceptOnCreate' && stack.root.operation.type !== 'ROLLBACK');
+
 /**
  * Deletes each resource once all that depends on it has gone, so that whatever a failed one needs is never tried.
  * `skips` holds the resources to leave, each with the reason to give.
@@ -41,7 +44,7 @@ export function tearDown(
   }
 
   function progress(resource: StackResource) {
-    if (resource.retain || skips.has(resource)) return settle(resource, 'DELETE_SKIPPED', skips.get(resource));
+    if (isRetained(resource) || skips.has(resource)) return settle(resource, 'DELETE_SKIPPED', skips.get(resource));
     if (!attempts.has(resource)) {
       attempts.set(resource, { startedAt: clock.elapsed, nextTry: clock.elapsed, accepted: false });
       stack.setResourceStatus(resource, 'DELETE_IN_PROGRESS');

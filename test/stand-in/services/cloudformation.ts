@@ -44,11 +44,11 @@ function describeResource({ stack, ...resource }) {
 }
 
 function template(stack) {
-  const entry = ({ type, properties, needs, retain, cdkPath }) => ({
+  const entry = ({ type, properties, needs, retain, policy, cdkPath }) => ({
     Type: type,
     Properties: properties,
     DependsOn: needs.size ? [...needs].map(({ logicalId }) => logicalId) : undefined,
-    DeletionPolicy: retain ? 'Retain' : undefined,
+    DeletionPolicy: policy ?? (retain ? 'Retain' : undefined),
     Metadata: cdkPath && { 'aws:cdk:path': cdkPath },
   });
   const output = ({ OutputKey, OutputValue, ExportName }) => [
@@ -56,6 +56,7 @@ function template(stack) {
     { Value: OutputValue, Export: ExportName && { Name: ExportName } },
   ];
   return {
+    ...stack.sections,
     Resources: Object.fromEntries([...stack.resources].map(([logicalId, resource]) => [logicalId, entry(resource)])),
     Outputs: Object.fromEntries(describeStack(stack).Outputs.map(output)),
   };
