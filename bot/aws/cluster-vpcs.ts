@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import type { Aws } from './aws.ts';
-import { readLoadBalancer, readTargetGroup } from './load-balancers.ts';
 import { CLUSTER_TYPES } from './eks.ts';
-import { byIds, securityGroupsBy, instancesBy, subnetsBy } from './network.ts';
+import { readLoadBalancer, readTargetGroup } from './load-balancers.ts';
+import { byIds, instancesBy, securityGroupsBy, subnetsBy } from './network.ts';
 import { type Member, propertiesOf, type StackTree } from './stack-tree.ts';
 import { taggedFor } from './tagged.ts';
 
@@ -32,11 +32,11 @@ export const declaredSubnets = async (aws: Aws, tree: StackTree, cluster: Member
   subnetsSchema.parse(await propertiesOf(aws, tree, cluster));
 
 async function fromStack(aws: Aws, tree: StackTree, cluster: Member): Promise<string[]> {
-  const declared = vpcsOf(await byIds(aws, subnetsBy, 'subnet-id', await declaredSubnets(aws, tree, cluster)));
+  const declared = vpcsOf(await byIds(aws, subnetsBy, await declaredSubnets(aws, tree, cluster)));
   if (declared.length > 0) return declared;
   const own = physicalIdsIn(tree, 'AWS::EC2::VPC');
   if (own.length > 0) return own;
-  return vpcsOf(await byIds(aws, securityGroupsBy, 'group-id', physicalIdsIn(tree, 'AWS::EC2::SecurityGroup')));
+  return vpcsOf(await byIds(aws, securityGroupsBy, physicalIdsIn(tree, 'AWS::EC2::SecurityGroup')));
 }
 
 async function fromTags(aws: Aws, name: string): Promise<string[]> {
@@ -47,8 +47,8 @@ async function fromTags(aws: Aws, name: string): Promise<string[]> {
   const ofType = (type: string): string[] => arns.filter((arn) => arn.includes(`:${type}/`));
   const idsOf = (type: string): string[] => ofType(type).flatMap((arn) => arn.split('/').slice(-1));
   const things = await Promise.all([
-    byIds(aws, securityGroupsBy, 'group-id', idsOf('security-group')),
-    byIds(aws, instancesBy, 'instance-id', idsOf('instance')),
+    byIds(aws, securityGroupsBy, idsOf('security-group')),
+    byIds(aws, instancesBy, idsOf('instance')),
     ...ofType('loadbalancer').map((arn) => readLoadBalancer(aws, arn)),
     ...ofType('targetgroup').map((arn) => readTargetGroup(aws, arn)),
   ]);

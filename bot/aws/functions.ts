@@ -2,66 +2,113 @@ import * as lambda from '@aws-sdk/client-lambda';
 import { type Aws, collect, once } from './aws.ts';
 import { unless } from './errors.ts';
 
-export interface FunctionVersion {
+/** The subnets and security groups that something of Lambda's is configured for. */
+export interface VpcConfig {
+  subnetIds: string[];
+  groupIds: string[];
+}
+
+export interface FunctionVersion extends VpcConfig {
   name: string;
   /** Without a qualifier. */
   functionArn: string;
   version: string;
+  lastModified?: string;
+}
+
+/** An event source mapping for self-managed Kafka. It has network interfaces of its own. */
+export interface KafkaMapping extends VpcConfig {
+  uuid: string;
+  functionArn: string;
 }
 
 const client = (aws: Aws) => aws.client(lambda.LambdaClient);
-const placement = (subnetId: string, groupIds: string[]): string => [subnetId, ...new Set(groupIds.toSorted())].join();
 
-/** Lambda cannot filter by VPC. Only the names are kept, since a listing also carries environment variables. */
-const versionsByPlacement = once(async (aws) => {
-  const index = new Map<string, FunctionVersion[]>();
-  for await (const page of lambda.paginateListFunctions({ client: client(aws) }, { FunctionVersion: 'ALL' })) {
-    for (const { FunctionName = '', FunctionArn = '', Version = '$LATEST', VpcConfig } of page.Functions ?? []) {
-      const version = { name: FunctionName, functionArn: FunctionArn.split(':', 7).join(':'), version: Version };
-      for (const subnetId of VpcConfig?.SubnetIds ?? []) {
-        const key = placement(subnetId, VpcConfig?.SecurityGroupIds ?? []);
-        index.set(key, [...(index.get(key) ?? []), version]);
-      }
+/** Lambda cannot filter by VPC. Little is kept, since a listing also carries environment variables. */
+export const vpcVersions = once((aws) =>
+  collect(lambda.paginateListFunctions({ client: client(aws) }, { FunctionVersion: 'ALL' }), (page) =>
+    page.Functions?.filter(({ VpcConfig }) => VpcConfig?.SubnetIds?.length).map(
+      ({ FunctionName = '', FunctionArn = '', Version = '$LATEST', VpcConfig, LastModified }): FunctionVersion => ({
+        name: FunctionName,
+        functionArn: FunctionArn.replace(/(:function:[^:]+):.*/, '$1'),
+        version: Version,
+        lastModified: LastModified,
+        subnetIds: VpcConfig?.SubnetIds ?? [],
+        groupIds: VpcConfig?.SecurityGroupIds ?? [],
+      }),
+    ),
+  ),
+);
+
+const allMappings = once((aws) =>
+  collect(lambda.paginateListEventSourceMappings({ client: client(aws) }, {}), (page) => page.EventSourceMappings),
+);
+
+export const kafkaMappings = once(async (aws): Promise<KafkaMapping[]> => {
+  const mappings = (await allMappings(aws)).map(({ UUID = '', FunctionArn = '', SourceAccessConfigurations = [] }) => {
+    // An id may be written bare, or as `subnet:subnet-1` or `security_group:sg-1`.
+    const idsOf = (type: string): string[] =>
+      SourceAccessConfigurations.filter(({ Type }) => Type === type).map(({ URI = '' }) => URI.replace(/^.*:/, ''));
+    return {
+      uuid: UUID,
+      functionArn: FunctionArn,
+      subnetIds: idsOf('VPC_SUBNET'),
+      groupIds: idsOf('VPC_SECURITY_GROUP'),
+    };
+  });
+  return mappings.filter(({ subnetIds }) => subnetIds.length > 0);
+});
+
+const keyOf = (subnetId: string, groupIds: string[]): string => [subnetId, ...new Set(groupIds.toSorted())].join();
+
+const usersByInterface = once(async (aws) => {
+  const index = new Map<string, (FunctionVersion | KafkaMapping)[]>();
+  for (const user of (await Promise.all([vpcVersions(aws), kafkaMappings(aws)])).flat()) {
+    for (const key of user.subnetIds.map((subnetId) => keyOf(subnetId, user.groupIds))) {
+      index.set(key, [...(index.get(key) ?? []), user]);
     }
   }
   return index;
 });
 
-/** One interface serves every version that has its subnet and exactly its groups. */
-export const versionsUsing = async (aws: Aws, subnetId: string, groupIds: string[]): Promise<FunctionVersion[]> =>
-  (await versionsByPlacement(aws)).get(placement(subnetId, groupIds)) ?? [];
+/** One interface serves every version and mapping that has its subnet and exactly its security groups. */
+export const usersOfInterface = async (
+  aws: Aws,
+  subnetId: string,
+  groupIds: string[],
+): Promise<(FunctionVersion | KafkaMapping)[]> => (await usersByInterface(aws)).get(keyOf(subnetId, groupIds)) ?? [];
 
 const aliasesOf = once((aws, FunctionName: string) =>
   collect(lambda.paginateListAliases({ client: client(aws) }, { FunctionName }), (page) => page.Aliases),
 );
 
-/** What routes work to a published version, as noun phrases. */
-export const usesOf = once(async (aws, FunctionName: string, Qualifier: string): Promise<string[]> => {
-  const [aliases, mappings, concurrency, policy] = await Promise.all([
-    aliasesOf(aws, FunctionName),
-    collect(
-      lambda.paginateListEventSourceMappings({ client: client(aws) }, { FunctionName: `${FunctionName}:${Qualifier}` }),
-      (page) => page.EventSourceMappings,
-    ),
+/** The aliases and event source mappings that route work to a published version, as noun phrases. */
+export async function routesTo(aws: Aws, { name, functionArn, version }: FunctionVersion): Promise<string[]> {
+  const [aliases, mappings] = await Promise.all([aliasesOf(aws, name), allMappings(aws)]);
+  const routesToIt = ({ FunctionVersion, RoutingConfig }: lambda.AliasConfiguration): boolean =>
+    FunctionVersion === version || version in (RoutingConfig?.AdditionalVersionWeights ?? {});
+  return [
+    ...aliases.filter(routesToIt).map(({ Name }) => `alias ${Name}`),
+    ...mappings
+      .filter(({ FunctionArn }) => FunctionArn === `${functionArn}:${version}`)
+      .map(({ UUID }) => `event source mapping ${UUID}`),
+  ];
+}
+
+/** What else shows that a published version is in use, as noun phrases. */
+export const otherUsesOf = once(async (aws, FunctionName: string, Qualifier: string): Promise<string[]> => {
+  const [concurrency, policy] = await Promise.all([
     unless(
       'ProvisionedConcurrencyConfigNotFoundException',
       client(aws).send(new lambda.GetProvisionedConcurrencyConfigCommand({ FunctionName, Qualifier })),
     ),
     unless('ResourceNotFoundException', client(aws).send(new lambda.GetPolicyCommand({ FunctionName, Qualifier }))),
   ]);
-  const routesToIt = ({ FunctionVersion, RoutingConfig }: lambda.AliasConfiguration): boolean =>
-    FunctionVersion === Qualifier || Qualifier in (RoutingConfig?.AdditionalVersionWeights ?? {});
   return [
-    ...aliases.filter(routesToIt).map(({ Name }) => `alias ${Name}`),
-    ...mappings.map(({ UUID }) => `event source mapping ${UUID}`),
     ...(concurrency ? ['provisioned concurrency'] : []),
     ...(policy ? ['a caller that its resource policy admits'] : []),
   ];
 });
-
-export const functionTags = once(
-  async (aws, Resource: string) => (await client(aws).send(new lambda.ListTagsCommand({ Resource }))).Tags ?? {},
-);
 
 export async function deleteVersion(aws: Aws, { name, version }: FunctionVersion): Promise<void> {
   // Without a numeric qualifier this call deletes the whole function.

@@ -3,6 +3,7 @@ import * as v2 from '@aws-sdk/client-elastic-load-balancing-v2';
 import type { Tags } from '../core/tags.ts';
 import { type Aws, collect, once } from './aws.ts';
 import { unless } from './errors.ts';
+import { incomplete, required } from './required.ts';
 import { tagsOf } from './tags.ts';
 
 // The SDK calls a missing classic balancer an access point.
@@ -21,6 +22,7 @@ export interface LoadBalancer {
   vpcId?: string;
   createdAt?: number;
   groupIds: string[];
+  subnetIds?: string[];
   /** Only a classic balancer lists its targets itself. */
   instanceIds: string[];
   targetGroups: TargetGroup[];
@@ -58,31 +60,34 @@ const targetGroupFrom = (group: v2.TargetGroup, tags: Map<string | undefined, Ta
   name: group.TargetGroupName ?? '',
   vpcId: group.VpcId,
   balancerArns: group.LoadBalancerArns ?? [],
-  tags: tags.get(group.TargetGroupArn) ?? {},
+  tags: required(tags.get(group.TargetGroupArn), 'the target group’s tags'),
 });
 
-async function readClassic(aws: Aws, arn: string, name: string): Promise<LoadBalancer | undefined> {
+/** Those that this pass has read together with their load balancer. */
+const listedTargetGroups = once(() => Promise.resolve(new Map<string, TargetGroup>()));
+
+async function readClassic(aws: Aws, arn: string, name: string): Promise<LoadBalancer> {
   const names = { LoadBalancerNames: [name] };
   const [{ LoadBalancerDescriptions: [found] = [] }, { TagDescriptions }] = await Promise.all([
     elb(aws).send(new classic.DescribeLoadBalancersCommand(names)),
     elb(aws).send(new classic.DescribeTagsCommand(names)),
   ]);
-  return (
-    found && {
-      arn,
-      name,
-      classic: true,
-      vpcId: found.VPCId,
-      createdAt: found.CreatedTime?.getTime(),
-      groupIds: found.SecurityGroups ?? [],
-      instanceIds: (found.Instances ?? []).flatMap(({ InstanceId }) => InstanceId ?? []),
-      targetGroups: [],
-      tags: tagsOf(TagDescriptions?.[0]?.Tags),
-    }
-  );
+  if (!found) throw incomplete('the load balancer');
+  return {
+    arn,
+    name,
+    classic: true,
+    vpcId: found.VPCId,
+    createdAt: found.CreatedTime?.getTime(),
+    groupIds: found.SecurityGroups ?? [],
+    subnetIds: found.Subnets,
+    instanceIds: (found.Instances ?? []).flatMap(({ InstanceId }) => InstanceId ?? []),
+    targetGroups: [],
+    tags: tagsOf(required(TagDescriptions?.[0], 'the load balancer’s tags').Tags),
+  };
 }
 
-async function readV2(aws: Aws, arn: string): Promise<LoadBalancer | undefined> {
+async function readV2(aws: Aws, arn: string): Promise<LoadBalancer> {
   const [{ LoadBalancers: [found] = [] }, groups] = await Promise.all([
     elbv2(aws).send(new v2.DescribeLoadBalancersCommand({ LoadBalancerArns: [arn] })),
     collect(
@@ -90,8 +95,10 @@ async function readV2(aws: Aws, arn: string): Promise<LoadBalancer | undefined> 
       (page) => page.TargetGroups,
     ),
   ]);
-  if (!found) return undefined;
+  if (!found) throw incomplete('the load balancer');
   const tags = await tagsByArn(aws, [arn, ...groups.flatMap(({ TargetGroupArn }) => TargetGroupArn ?? [])]);
+  const targetGroups = groups.map((group) => targetGroupFrom(group, tags));
+  for (const group of targetGroups) (await listedTargetGroups(aws)).set(group.arn, group);
   return {
     arn,
     name: found.LoadBalancerName ?? '',
@@ -99,9 +106,10 @@ async function readV2(aws: Aws, arn: string): Promise<LoadBalancer | undefined> 
     vpcId: found.VpcId,
     createdAt: found.CreatedTime?.getTime(),
     groupIds: found.SecurityGroups ?? [],
+    subnetIds: found.AvailabilityZones?.flatMap(({ SubnetId }) => SubnetId ?? []),
     instanceIds: [],
-    targetGroups: groups.map((group) => targetGroupFrom(group, tags)),
-    tags: tags.get(arn) ?? {},
+    targetGroups,
+    tags: required(tags.get(arn), 'the load balancer’s tags'),
   };
 }
 
@@ -111,13 +119,14 @@ export const readLoadBalancer = once((aws, arn: string) => {
 });
 
 export const readTargetGroup = once(async (aws, arn: string) => {
+  const listed = (await listedTargetGroups(aws)).get(arn);
+  if (listed) return listed;
   const read = Promise.all([
     elbv2(aws).send(new v2.DescribeTargetGroupsCommand({ TargetGroupArns: [arn] })),
     tagsByArn(aws, [arn]),
   ]);
-  const [page, tags] = (await unless(MISSING, read)) ?? [];
-  const group = page?.TargetGroups?.[0];
-  return group && tags && targetGroupFrom(group, tags);
+  const answers = await unless(MISSING, read);
+  return answers && targetGroupFrom(required(answers[0].TargetGroups?.[0], 'the target group'), answers[1]);
 });
 
 export const targetsOf = once(async (aws, TargetGroupArn: string): Promise<RegisteredTarget[]> => {
@@ -132,7 +141,26 @@ export const targetsOf = once(async (aws, TargetGroupArn: string): Promise<Regis
 
 export const hasDeletionProtection = once(async (aws, LoadBalancerArn: string): Promise<boolean> => {
   const { Attributes = [] } = await elbv2(aws).send(new v2.DescribeLoadBalancerAttributesCommand({ LoadBalancerArn }));
-  return Attributes.some(({ Key, Value }) => Key === 'deletion_protection.enabled' && Value === 'true');
+  const setting = Attributes.find(({ Key }) => Key === 'deletion_protection.enabled');
+  return required(setting?.Value, 'the load balancer’s deletion protection') !== 'false';
+});
+
+/** The ARNs of a load balancer's listeners, and of their rules apart from the default ones. */
+export const listenersOf = once(async (aws, LoadBalancerArn: string) => {
+  const paging = { client: elbv2(aws) };
+  const listeners = await collect(v2.paginateDescribeListeners(paging, { LoadBalancerArn }), (page) =>
+    page.Listeners?.flatMap(({ ListenerArn }) => ListenerArn ?? []),
+  );
+  // Only an Application Load Balancer's listeners have rules.
+  const rules = (LoadBalancerArn.includes(':loadbalancer/app/') ? listeners : []).map((ListenerArn) =>
+    unless(
+      'ListenerNotFoundException',
+      collect(v2.paginateDescribeRules(paging, { ListenerArn }), (page) =>
+        page.Rules?.flatMap(({ RuleArn, IsDefault }) => (RuleArn && !IsDefault ? RuleArn : [])),
+      ),
+    ),
+  );
+  return { listeners, rules: (await Promise.all(rules)).flatMap((arns) => arns ?? []) };
 });
 
 export async function deleteLoadBalancer(aws: Aws, { classic: isClassic, name, arn }: LoadBalancer): Promise<void> {

@@ -1,5 +1,6 @@
 // EC2 is read by filter, never by id: one missing id would fail a whole call.
 import * as ec2 from '@aws-sdk/client-ec2';
+import DataLoader from 'dataloader';
 import { type Aws, collect, once } from './aws.ts';
 
 type With<Shape, Field extends keyof Shape> = Shape & { [Name in Field]-?: NonNullable<Shape[Name]> };
@@ -8,103 +9,196 @@ export type NetworkInterface = With<ec2.NetworkInterface, 'NetworkInterfaceId' |
 export type SecurityGroup = With<ec2.SecurityGroup, 'GroupId'>;
 export type Instance = With<ec2.Instance, 'InstanceId'>;
 
+const MAX_FILTER_VALUES = 200;
+
 const pages = (aws: Aws, pageSize = 1000) => ({ client: aws.client(ec2.EC2Client), pageSize });
 const where = (Name: string, Values: string[]) => ({ Filters: [{ Name, Values }] });
 
-export const vpcsBy = once((aws, filter: string, ...values: string[]) =>
-  collect(ec2.paginateDescribeVpcs(pages(aws), where(filter, values)), (page) => page.Vpcs),
+/** Lists one type of resource by a filter, at most once in a pass. */
+export interface FilteredRead<Item> {
+  (aws: Aws, filter: string, ...values: string[]): Promise<Item[]>;
+  /** The item with this id, if some listing of this pass has had it. Otherwise it is asked for, in a batch. */
+  find: (aws: Aws, id: string) => Promise<Item | undefined>;
+}
+
+function filteredRead<Item>(
+  idFilter: string,
+  idOf: (item: Item) => string | undefined,
+  list: (aws: Aws, filter: string, values: string[]) => Promise<Item[]>,
+): FilteredRead<Item> {
+  const loaderFor = once((aws) => {
+    const load = async (ids: readonly string[]): Promise<(Item | undefined)[]> => {
+      const items = await list(aws, idFilter, [...ids]);
+      return ids.map((id) => items.find((item) => idOf(item) === id));
+    };
+    return Promise.resolve(new DataLoader(load, { maxBatchSize: MAX_FILTER_VALUES }));
+  });
+  const read = once(async (aws, filter: string, ...values: string[]) => {
+    const [items, loader] = await Promise.all([list(aws, filter, values), loaderFor(aws)]);
+    for (const item of items) loader.prime(idOf(item) ?? '', item);
+    return items;
+  });
+  return Object.assign(read, { find: async (aws: Aws, id: string) => (await loaderFor(aws)).load(id) });
+}
+
+export const vpcsBy = filteredRead<ec2.Vpc>(
+  'vpc-id',
+  ({ VpcId }) => VpcId,
+  (aws, filter, values) => collect(ec2.paginateDescribeVpcs(pages(aws), where(filter, values)), (page) => page.Vpcs),
 );
 
-export const subnetsBy = once((aws, filter: string, ...values: string[]) =>
-  collect(ec2.paginateDescribeSubnets(pages(aws), where(filter, values)), (page) => page.Subnets),
+export const subnetsBy = filteredRead<ec2.Subnet>(
+  'subnet-id',
+  ({ SubnetId }) => SubnetId,
+  (aws, filter, values) =>
+    collect(ec2.paginateDescribeSubnets(pages(aws), where(filter, values)), (page) => page.Subnets),
 );
 
-export const securityGroupsBy = once(
-  (aws, filter: string, ...values: string[]) =>
+export const securityGroupsBy = filteredRead<SecurityGroup>(
+  'group-id',
+  ({ GroupId }) => GroupId,
+  (aws, filter, values) =>
     collect(
       ec2.paginateDescribeSecurityGroups(pages(aws), where(filter, values)),
-      (page) => page.SecurityGroups,
-    ) as Promise<SecurityGroup[]>,
+      (page) => page.SecurityGroups as SecurityGroup[],
+    ),
 );
 
-export const rulesBy = once((aws, filter: string, ...values: string[]) =>
-  collect(ec2.paginateDescribeSecurityGroupRules(pages(aws), where(filter, values)), (page) => page.SecurityGroupRules),
+export const rulesBy = filteredRead<ec2.SecurityGroupRule>(
+  'security-group-rule-id',
+  ({ SecurityGroupRuleId }) => SecurityGroupRuleId,
+  (aws, filter, values) =>
+    collect(
+      ec2.paginateDescribeSecurityGroupRules(pages(aws), where(filter, values)),
+      (page) => page.SecurityGroupRules,
+    ),
 );
 
 /** EC2 hides managed resources unless asked, and they block like any other. */
 const managedToo = { IncludeManagedResources: true };
 
-export const interfacesBy = once(
-  (aws, filter: string, ...values: string[]) =>
+export const interfacesBy = filteredRead<NetworkInterface>(
+  'network-interface-id',
+  ({ NetworkInterfaceId }) => NetworkInterfaceId,
+  (aws, filter, values) =>
     collect(
       ec2.paginateDescribeNetworkInterfaces(pages(aws), { ...where(filter, values), ...managedToo }),
-      (page) => page.NetworkInterfaces,
-    ) as Promise<NetworkInterface[]>,
+      (page) => page.NetworkInterfaces as NetworkInterface[],
+    ),
 );
 
-/** Terminated instances are left out. */
-export const instancesBy = once(async (aws, filter: string, ...values: string[]) => {
-  const instances = await collect(
-    ec2.paginateDescribeInstances(pages(aws), { ...where(filter, values), ...managedToo }),
-    (page) => page.Reservations?.flatMap(({ Instances = [] }) => Instances),
-  );
-  return instances.filter(({ State }) => State?.Name !== 'terminated') as Instance[];
-});
+/** EC2 goes on listing these for an hour or more. The reads here leave them out. */
+export const hasEnded = (state = ''): boolean => /^(deleted|terminated|failed|rejected|expired)$/i.test(state);
 
-export const volumesBy = once((aws, filter: string, ...values: string[]) =>
-  collect(
-    ec2.paginateDescribeVolumes(pages(aws, 500), { ...where(filter, values), ...managedToo }),
-    (page) => page.Volumes,
-  ),
+export const instancesBy = filteredRead<Instance>(
+  'instance-id',
+  ({ InstanceId }) => InstanceId,
+  (aws, filter, values) =>
+    collect(ec2.paginateDescribeInstances(pages(aws), { ...where(filter, values), ...managedToo }), (page) =>
+      page.Reservations?.flatMap(({ Instances = [] }) => Instances as Instance[]).filter(
+        ({ State }) => !hasEnded(State?.Name),
+      ),
+    ),
 );
 
-export const internetGatewaysBy = once((aws, filter: string, ...values: string[]) =>
-  collect(ec2.paginateDescribeInternetGateways(pages(aws), where(filter, values)), (page) => page.InternetGateways),
+export const volumesBy = filteredRead<ec2.Volume>(
+  'volume-id',
+  ({ VolumeId }) => VolumeId,
+  (aws, filter, values) =>
+    collect(
+      ec2.paginateDescribeVolumes(pages(aws, 500), { ...where(filter, values), ...managedToo }),
+      (page) => page.Volumes,
+    ),
 );
 
-export const routeTablesBy = once((aws, filter: string, ...values: string[]) =>
-  collect(ec2.paginateDescribeRouteTables(pages(aws, 100), where(filter, values)), (page) => page.RouteTables),
+export const internetGatewaysBy = filteredRead<ec2.InternetGateway>(
+  'internet-gateway-id',
+  ({ InternetGatewayId }) => InternetGatewayId,
+  (aws, filter, values) =>
+    collect(ec2.paginateDescribeInternetGateways(pages(aws), where(filter, values)), (page) => page.InternetGateways),
 );
 
-export const aclsBy = once((aws, filter: string, ...values: string[]) =>
-  collect(ec2.paginateDescribeNetworkAcls(pages(aws), where(filter, values)), (page) => page.NetworkAcls),
+export const routeTablesBy = filteredRead<ec2.RouteTable>(
+  'route-table-id',
+  ({ RouteTableId }) => RouteTableId,
+  (aws, filter, values) =>
+    collect(ec2.paginateDescribeRouteTables(pages(aws, 100), where(filter, values)), (page) => page.RouteTables),
 );
 
-/** Deleted and failed gateways, which EC2 lists for an hour, are left out. */
-export const natGatewaysBy = once(async (aws, Name: string, ...Values: string[]) => {
-  const gateways = await collect(
-    ec2.paginateDescribeNatGateways(pages(aws), { Filter: [{ Name, Values }] }),
-    (page) => page.NatGateways,
-  );
-  return gateways.filter(({ State }) => State !== 'deleted' && State !== 'failed');
-});
+export const aclsBy = filteredRead<ec2.NetworkAcl>(
+  'network-acl-id',
+  ({ NetworkAclId }) => NetworkAclId,
+  (aws, filter, values) =>
+    collect(ec2.paginateDescribeNetworkAcls(pages(aws), where(filter, values)), (page) => page.NetworkAcls),
+);
 
-export const endpointsBy = once(async (aws, filter: string, ...values: string[]) => {
-  const endpoints = await collect(
-    ec2.paginateDescribeVpcEndpoints(pages(aws), where(filter, values)),
-    (page) => page.VpcEndpoints,
-  );
-  return endpoints.filter(({ State }) => State?.toLowerCase() !== 'deleted');
-});
+export const natGatewaysBy = filteredRead<ec2.NatGateway>(
+  'nat-gateway-id',
+  ({ NatGatewayId }) => NatGatewayId,
+  (aws, Name, Values) =>
+    collect(ec2.paginateDescribeNatGateways(pages(aws), { Filter: [{ Name, Values }] }), (page) =>
+      page.NatGateways?.filter(({ State }) => !hasEnded(State)),
+    ),
+);
 
-export const addressesBy = once(async (aws, filter: string, ...values: string[]) => {
-  const { Addresses = [] } = await aws
-    .client(ec2.EC2Client)
-    .send(new ec2.DescribeAddressesCommand(where(filter, values)));
-  return Addresses;
-});
+export const endpointsBy = filteredRead<ec2.VpcEndpoint>(
+  'vpc-endpoint-id',
+  ({ VpcEndpointId }) => VpcEndpointId,
+  (aws, filter, values) =>
+    collect(
+      ec2.paginateDescribeVpcEndpoints(pages(aws), where(filter, values)),
+      // A rejected or failed endpoint stays until somebody deletes it.
+      (page) => page.VpcEndpoints?.filter(({ State }) => State?.toLowerCase() !== 'deleted'),
+    ),
+);
+
+export const addressesBy = filteredRead<ec2.Address>(
+  'public-ip',
+  ({ PublicIp }) => PublicIp,
+  async (aws, filter, values) => {
+    const command = new ec2.DescribeAddressesCommand(where(filter, values));
+    return (await aws.client(ec2.EC2Client).send(command)).Addresses ?? [];
+  },
+);
+
+export const peeringsBy = filteredRead<ec2.VpcPeeringConnection>(
+  'vpc-peering-connection-id',
+  ({ VpcPeeringConnectionId }) => VpcPeeringConnectionId,
+  (aws, filter, values) =>
+    collect(ec2.paginateDescribeVpcPeeringConnections(pages(aws), where(filter, values)), (page) =>
+      page.VpcPeeringConnections?.filter(({ Status }) => !hasEnded(Status?.Code)),
+    ),
+);
+
+export const transitAttachmentsBy = filteredRead<ec2.TransitGatewayVpcAttachment>(
+  'transit-gateway-attachment-id',
+  ({ TransitGatewayAttachmentId }) => TransitGatewayAttachmentId,
+  (aws, filter, values) =>
+    collect(ec2.paginateDescribeTransitGatewayVpcAttachments(pages(aws), where(filter, values)), (page) =>
+      page.TransitGatewayVpcAttachments?.filter(({ State }) => !hasEnded(State)),
+    ),
+);
+
+export const vpnGatewaysBy = filteredRead<ec2.VpnGateway>(
+  'vpn-gateway-id',
+  ({ VpnGatewayId }) => VpnGatewayId,
+  async (aws, filter, values) => {
+    const command = new ec2.DescribeVpnGatewaysCommand(where(filter, values));
+    return (await aws.client(ec2.EC2Client).send(command)).VpnGateways ?? [];
+  },
+);
+
+/** The VPCs that a virtual private gateway is attached to. It goes on listing those that it has left. */
+export const attachedVpcIds = ({ VpcAttachments = [] }: ec2.VpnGateway): string[] =>
+  VpcAttachments.flatMap(({ VpcId, State }) => (VpcId && (State === 'attached' || State === 'attaching') ? VpcId : []));
 
 export const endpointServices = once((aws) =>
   collect(ec2.paginateDescribeVpcEndpointServiceConfigurations(pages(aws), {}), (page) => page.ServiceConfigurations),
 );
 
 /** A VPC can be either side of a peering, and filters are ANDed, so one call by status is the cheapest. */
-export const activePeerings = once((aws) =>
-  collect(
-    ec2.paginateDescribeVpcPeeringConnections(pages(aws), where('status-code', ['active', 'provisioning'])),
-    (page) => page.VpcPeeringConnections,
-  ),
-);
+export const activePeerings = (aws: Aws): Promise<ec2.VpcPeeringConnection[]> =>
+  peeringsBy(aws, 'status-code', 'active', 'provisioning');
 
 export const interfacesIn = (aws: Aws, vpcId: string): Promise<NetworkInterface[]> =>
   interfacesBy(aws, 'vpc-id', vpcId);
@@ -137,17 +231,6 @@ export const interfacesAt = async (aws: Aws, vpcId: string, id: string): Promise
 export const memberIdsOf = async (aws: Aws, vpcId: string, groupId: string): Promise<string[]> =>
   (await interfacesAt(aws, vpcId, groupId)).map((eni) => eni.NetworkInterfaceId);
 
-const MAX_FILTER_VALUES = 200;
-
-/** One of the reads above, for any number of ids. */
-export async function byIds<Item>(
-  aws: Aws,
-  read: (aws: Aws, filter: string, ...values: string[]) => Promise<Item[]>,
-  filter: string,
-  ids: string[],
-): Promise<Item[]> {
-  const batches = Array.from({ length: Math.ceil(ids.length / MAX_FILTER_VALUES) }, (_, n) =>
-    ids.slice(n * MAX_FILTER_VALUES, (n + 1) * MAX_FILTER_VALUES),
-  );
-  return (await Promise.all(batches.map((batch) => read(aws, filter, ...batch)))).flat();
-}
+/** Those of these ids that exist. */
+export const byIds = async <Item>(aws: Aws, read: FilteredRead<Item>, ids: string[]): Promise<Item[]> =>
+  (await Promise.all([...new Set(ids)].map((id) => read.find(aws, id)))).filter((item) => item !== undefined);

@@ -1,4 +1,5 @@
 import type { StackEvent } from '@aws-sdk/client-cloudformation';
+import type { Resource } from '../core/diagnosis.ts';
 import { type Aws, once } from './aws.ts';
 import { eventsOf, isAboutStack } from './stacks.ts';
 import { type Properties, propertiesSchema } from './template.ts';
@@ -59,4 +60,59 @@ export async function eventProperties(aws: Aws, stackId: string, logicalId: stri
     if (++seen === MAX_EVENTS) break;
   }
   return undefined;
+}
+
+/** How far back to look for one resource's events: twenty pages. */
+const MAX_HISTORY = 2000;
+
+export interface ResourceRecord {
+  at: number;
+  /**
+   * - `complete`: the stack finished creating or updating the resource then.
+   * - `interrupted`: it gave up then, and the service may have gone on creating it.
+   * - `earlier`: the event is further back than was read.
+   */
+  is: 'complete' | 'interrupted' | 'earlier';
+}
+
+const recordFrom = (status: string, at: number): ResourceRecord => ({
+  at,
+  is: status.endsWith('_COMPLETE') || status.startsWith('UPDATE_') ? 'complete' : 'interrupted',
+});
+
+/** When a stack last created or updated one of its resources. Whatever was made after that is another resource. */
+export async function recordOf(
+  aws: Aws,
+  { id, logicalId, status, since }: NonNullable<Resource['stack']>,
+  physicalId: string,
+): Promise<ResourceRecord> {
+  if (!status.startsWith('DELETE_')) return recordFrom(status, since);
+  let at = since;
+  let seen = 0;
+  for await (const { LogicalResourceId, PhysicalResourceId, ResourceStatus = '', Timestamp } of eventsOf(aws, id)) {
+    at = Timestamp?.getTime() ?? at;
+    const isAboutIt = LogicalResourceId === logicalId && PhysicalResourceId === physicalId;
+    if (isAboutIt && !ResourceStatus.startsWith('DELETE_')) return recordFrom(ResourceStatus, at);
+    if (++seen === MAX_HISTORY) break;
+  }
+  return { at, is: 'earlier' };
+}
+
+/** Whether an update dropped this resource from the stack under a Retain policy. */
+export async function wasRetainedByUpdate(aws: Aws, stackId: string, physicalId: string): Promise<boolean> {
+  let seen = 0;
+  for await (const { PhysicalResourceId, ResourceStatus } of eventsOf(aws, stackId)) {
+    if (PhysicalResourceId === physicalId) return ResourceStatus === 'DELETE_SKIPPED';
+    if (++seen === MAX_HISTORY) return true;
+  }
+  return false;
+}
+
+/** Whether the stack was being rolled back from its create when it was first deleted, and so has never been in use. */
+export async function failedToCreate(aws: Aws, stackId: string): Promise<boolean> {
+  for await (const event of eventsOf(aws, stackId)) {
+    const status = isAboutStack(event) ? (event.ResourceStatus ?? '') : 'DELETE_';
+    if (!status.startsWith('DELETE_')) return /^(ROLLBACK_|CREATE_(FAILED|IN_PROGRESS))/.test(status);
+  }
+  return false;
 }

@@ -1,8 +1,8 @@
 import {
   CloudFormationClient,
-  DescribeStackEventsCommand,
   DescribeStackResourcesCommand,
   DescribeStacksCommand,
+  paginateDescribeStackEvents,
   paginateListStackResources,
   paginateListStacks,
   type Stack,
@@ -12,8 +12,11 @@ import {
 } from '@aws-sdk/client-cloudformation';
 import { type Aws, collect, once } from './aws.ts';
 import { hasCode } from './errors.ts';
+import { required } from './required.ts';
 
 export const STACK_TYPE = 'AWS::CloudFormation::Stack';
+
+const LIVE_STATUSES = Object.values(StackStatus).filter((status) => status !== 'DELETE_COMPLETE');
 
 export type KnownStack = Stack & { StackId: string; StackName: string };
 
@@ -25,10 +28,14 @@ function absent(error: unknown): undefined {
 
 export const describeStack = once(async (aws, nameOrArn: string): Promise<KnownStack | undefined> => {
   const command = new DescribeStacksCommand({ StackName: nameOrArn });
-  const stack = (await aws.client(CloudFormationClient).send(command).catch(absent))?.Stacks?.[0];
-  return stack?.StackId && stack.StackName
-    ? { ...stack, StackId: stack.StackId, StackName: stack.StackName }
-    : undefined;
+  const answer = await aws.client(CloudFormationClient).send(command).catch(absent);
+  if (!answer) return undefined;
+  const stack = required(answer.Stacks?.[0], 'the stack');
+  return {
+    ...stack,
+    StackId: required(stack.StackId, 'the stack’s id'),
+    StackName: required(stack.StackName, 'the stack’s name'),
+  };
 });
 
 export const listStacks = (aws: Aws, StackStatusFilter?: StackStatus[]): Promise<StackSummary[]> =>
@@ -38,9 +45,23 @@ export const listStacks = (aws: Aws, StackStatusFilter?: StackStatus[]): Promise
   );
 
 /** Every stack of the region that is not deleted. */
-export const liveStackIds = once(async (aws) => {
-  const statuses = Object.values(StackStatus).filter((status) => status !== 'DELETE_COMPLETE');
-  return (await listStacks(aws, statuses)).flatMap(({ StackId }) => StackId ?? []);
+export const liveStackIds = once(async (aws) =>
+  (await listStacks(aws, LIVE_STATUSES)).flatMap(({ StackId }) => StackId ?? []),
+);
+
+/** CloudFormation can list stacks only by status. This many pages keep the cost apart from the size of the region. */
+const MAX_STACK_PAGES = 5;
+
+/** The first stacks that CloudFormation lists, which are the newest, and whether those are all. */
+export const newestStacks = once(async (aws, which: 'live' | 'deleted') => {
+  const StackStatusFilter = which === 'live' ? LIVE_STATUSES : [StackStatus.DELETE_COMPLETE];
+  const stacks: StackSummary[] = [];
+  let pages = 0;
+  for await (const page of paginateListStacks({ client: aws.client(CloudFormationClient) }, { StackStatusFilter })) {
+    stacks.push(...(page.StackSummaries ?? []));
+    if (page.NextToken && ++pages === MAX_STACK_PAGES) return { stacks, complete: false };
+  }
+  return { stacks, complete: true };
 });
 
 export const listResources = once((aws, StackName: string) =>
@@ -56,18 +77,20 @@ export const stackOwning = once(async (aws, PhysicalResourceId: string): Promise
   return (await aws.client(CloudFormationClient).send(command).catch(absent))?.StackResources?.[0]?.StackId;
 });
 
-const eventPage = once((aws, StackName: string, token: string) =>
-  aws.client(CloudFormationClient).send(new DescribeStackEventsCommand({ StackName, NextToken: token || undefined })),
-);
+const eventPages = once((aws, StackName: string) => {
+  const paginator = paginateDescribeStackEvents({ client: aws.client(CloudFormationClient) }, { StackName });
+  const pages: ReturnType<typeof paginator.next>[] = [];
+  return Promise.resolve((index: number) => (pages[index] ??= paginator.next()));
+});
 
-/** Newest first. Only the pages that the caller gets to are read. */
+/** Newest first. Each page is read once, and only if some caller gets to it. */
 export async function* eventsOf(aws: Aws, stackId: string): AsyncGenerator<StackEvent> {
-  let token: string | undefined = '';
-  do {
-    const page = await eventPage(aws, stackId, token);
-    yield* page.StackEvents ?? [];
-    token = page.NextToken;
-  } while (token);
+  const pageAt = await eventPages(aws, stackId);
+  for (let index = 0; ; index++) {
+    const page = await pageAt(index);
+    if (page.done) return;
+    yield* page.value.StackEvents ?? [];
+  }
 }
 
 export const isAboutStack = (event: StackEvent): boolean => event.PhysicalResourceId === event.StackId;

@@ -1,6 +1,12 @@
-import { paginateGetResources, ResourceGroupsTaggingAPIClient } from '@aws-sdk/client-resource-groups-tagging-api';
+import {
+  type GetResourcesInput,
+  paginateGetResources,
+  ResourceGroupsTaggingAPIClient,
+} from '@aws-sdk/client-resource-groups-tagging-api';
+import DataLoader from 'dataloader';
 import { ownedTag } from '../core/cluster.ts';
-import { collect, once } from './aws.ts';
+import type { Tags } from '../core/tags.ts';
+import { type Aws, collect, once } from './aws.ts';
 import { tagsOf } from './tags.ts';
 
 const TYPES = [
@@ -12,7 +18,7 @@ const TYPES = [
 
 /**
  * The ARNs of what is tagged as a cluster's. Load balancers cannot be listed by VPC or tag, so this keeps the cost of a
- * diagnosis apart from the size of the account. The index lags, so each hit is only a lead.
+ * diagnosis apart from the size of the account. The index lags, so each hit is then read from its own service.
  */
 export const taggedFor = once(async (aws, cluster: string): Promise<string[]> => {
   const client = aws.client(ResourceGroupsTaggingAPIClient);
@@ -31,10 +37,30 @@ export const taggedFor = once(async (aws, cluster: string): Promise<string[]> =>
   return [...new Set(hits.flat())];
 });
 
-/** The tags of everything in the region that has this tag. */
-export const tagsOfAllWith = once((aws, Key: string) =>
-  collect(
-    paginateGetResources({ client: aws.client(ResourceGroupsTaggingAPIClient) }, { TagFilters: [{ Key }] }),
-    (page) => page.ResourceTagMappingList?.map(({ Tags }) => tagsOf(Tags)),
-  ),
-);
+export interface Tagged {
+  arn: string;
+  tags: Tags;
+}
+
+const search = (aws: Aws, input: GetResourcesInput): Promise<Tagged[]> =>
+  collect(paginateGetResources({ client: aws.client(ResourceGroupsTaggingAPIClient) }, input), (page) =>
+    page.ResourceTagMappingList?.map(({ ResourceARN = '', Tags }) => ({ arn: ResourceARN, tags: tagsOf(Tags) })),
+  );
+
+/** Everything in the region that has a tag with exactly this key. */
+export const taggedWith = once((aws, Key: string) => search(aws, { TagFilters: [{ Key }] }));
+
+const MAX_ARNS = 100;
+
+const loaderFor = once((aws, region: string) => {
+  const load = async (arns: readonly string[]): Promise<Tags[]> => {
+    const index = region === aws.region ? aws : aws.with({ region });
+    const found = await search(index, { ResourceARNList: [...arns] }).finally(() => index !== aws && index.close());
+    return arns.map((arn) => found.find((entry) => entry.arn === arn)?.tags ?? {});
+  };
+  return Promise.resolve(new DataLoader(load, { maxBatchSize: MAX_ARNS }));
+});
+
+/** The tags that a region's index has for an ARN. Those asked for at the same time share a call. */
+export const indexedTags = async (aws: Aws, arn: string, region = aws.region): Promise<Tags> =>
+  (await loaderFor(aws, region)).load(arn);

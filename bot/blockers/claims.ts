@@ -3,7 +3,6 @@ import pMap from 'p-map';
 import { type Member, memberFrom, propertiesOf, type StackTree } from '../aws/stack-tree.ts';
 import { describeStack, listResources, liveStackIds } from '../aws/stacks.ts';
 import { declarationsOf, type Properties } from '../aws/template.ts';
-import type { Finding } from './kind.ts';
 import type { DiagnosisContext } from './context.ts';
 
 /** A stack's resource that may have made the thing in question. */
@@ -37,7 +36,7 @@ export const keptClaims = (context: DiagnosisContext, types: string[]): Claim[] 
 /** The resources of these types in other stacks: in the given ones, or else in all of the region's. */
 export async function foreignClaims(context: DiagnosisContext, types: string[], stackIds?: string[]): Promise<Claim[]> {
   const { aws } = context;
-  const own = new Set(context.tree?.stacks.map(({ StackId }) => StackId));
+
   const read = async (stackId: string): Promise<Claim[]> => {
     const rows = (await listResources(aws, stackId)).filter((row) => row.ResourceStatus !== 'DELETE_COMPLETE');
     if (!rows.some(({ ResourceType = '' }) => types.includes(ResourceType))) return [];
@@ -47,12 +46,12 @@ export async function foreignClaims(context: DiagnosisContext, types: string[], 
     );
     return root ? claimsAmong(context, { root, stacks: [root], members }, types, 'pending') : [];
   };
-  const others = (stackIds ?? (await liveStackIds(aws))).filter((stackId) => !own.has(stackId));
+  const others = (stackIds ?? (await liveStackIds(aws))).filter((stackId) => !context.isOwnStack(stackId));
   return (await pMap(others, read, { concurrency: STACKS_AT_ONCE })).flat();
 }
 
 /** What it means for a finding that a retained resource, or another stack's, made the thing. */
-export function claimedBy({ member, tree }: Claim): Pick<Finding, 'tier' | 'evidence'> {
+export function claimedBy({ member, tree }: Claim): { tier: 'wait' | 'manual'; evidence: string[] } {
   const { label } = member.resource;
   if (member.disposition === 'kept')
     return { tier: 'manual', evidence: [`It comes from ${label}, which the stack retains.`] };
@@ -75,7 +74,8 @@ function patternOf(value: unknown, claim: Claim): string {
   if (typeof value !== 'object' || value === null) return ANYTHING;
   const [name, argument] = Object.entries(value)[0] ?? ([] as unknown[]);
   const [first, second, third] = [argument].flat() as unknown[];
-  if (name === 'Ref') {
+  // A security group's GroupId is its physical id.
+  if (name === 'Ref' || (name === 'Fn::GetAtt' && second === 'GroupId')) {
     const { id } = claim.member.resource.stack;
     const sibling = claim.tree.members.find(({ resource: { stack } }) => stack.id === id && stack.logicalId === first);
     if (first === 'AWS::NoValue') return '';

@@ -1,5 +1,6 @@
 import type { Aws } from '../aws/aws.ts';
 import { clustersIn, declaredSubnets, physicalIdsIn, vpcsOfDeletedCluster } from '../aws/cluster-vpcs.ts';
+import { deletedStackWithCluster } from '../aws/deleted-stacks.ts';
 import { describeCluster } from '../aws/eks.ts';
 import type { Member, StackTree } from '../aws/stack-tree.ts';
 import {
@@ -7,17 +8,17 @@ import {
   type ClusterRecord,
   type ClusterTie,
   type ExistingCluster,
+  hasControllerMarks,
+  type Origin,
+  type Standing,
   standingOf,
   strictestTie,
-  type Origin,
 } from '../core/cluster.ts';
 import { STACK_TAG, type Tags } from '../core/tags.ts';
-import { MINUTE } from '../core/time.ts';
+import { DAY } from '../core/time.ts';
+import { isSameAsRecorded } from '../resources/age.ts';
 
-/** Between two services' clocks. */
-const CLOCK_SLACK = MINUTE;
-
-function recordOf({ physicalId, resource }: Member, tree: StackTree): ClusterRecord {
+function clusterRecordOf({ physicalId, resource }: Member, tree: StackTree): ClusterRecord {
   const { id, status, since } = resource.stack;
   const stack = tree.stacks.find(({ StackId }) => StackId === id);
   const deletion = status === 'DELETE_COMPLETE' ? { deletedAt: since } : {};
@@ -28,18 +29,22 @@ function recordOf({ physicalId, resource }: Member, tree: StackTree): ClusterRec
 export class Clusters {
   private readonly records = new Map<string, ClusterRecord>();
   private readonly searches = new Map<string, Promise<string[]>>();
+  /** The stacks, deleted in the last day, that had clusters which are not this incident's own. */
+  private readonly formerStacks = new Map<string, StackTree>();
 
   constructor(
     private readonly aws: Aws,
+    private readonly now: number,
     remembered: ClusterRecord[],
     private readonly tree?: StackTree,
   ) {
-    const owned = tree ? clustersIn(tree).map((member) => recordOf(member, tree)) : [];
+    const owned = tree ? clustersIn(tree).map((member) => clusterRecordOf(member, tree)) : [];
     for (const record of [...owned, ...remembered]) this.note(record);
   }
 
+  /** The incident's own, whose leftovers it clears. */
   get known(): ClusterRecord[] {
-    return [...this.records.values()];
+    return [...this.records.values()].filter(({ name }) => !this.formerStacks.has(name));
   }
 
   record(name: string): ClusterRecord | undefined {
@@ -59,7 +64,9 @@ export class Clusters {
   }
 
   private async search(name: string): Promise<string[]> {
-    const vpcIds = this.record(name)?.vpcIds ?? (await vpcsOfDeletedCluster(this.aws, name, this.tree));
+    const vpcIds =
+      this.record(name)?.vpcIds ??
+      (await vpcsOfDeletedCluster(this.aws, name, this.formerStacks.get(name) ?? this.tree));
     if (vpcIds.length > 0) this.note({ name, vpcIds });
     return vpcIds;
   }
@@ -75,11 +82,13 @@ export class Clusters {
     const member = this.pendingMember(name);
     const cluster = await describeCluster(this.aws, name);
     if (!this.tree || !member || !cluster) return false;
-    if ((cluster.createdAt?.getTime() ?? 0) > member.resource.stack.since + CLOCK_SLACK) return true;
+    const { createdAt, tags = {} } = cluster;
+    if (createdAt && !(await isSameAsRecorded(this.aws, member.resource.stack, name, { age: { createdAt }, tags })))
+      return true;
     const { vpcId = '', subnetIds = [] } = cluster.resourcesVpcConfig ?? {};
     const ownVpcs = physicalIdsIn(this.tree, 'AWS::EC2::VPC');
     if (ownVpcs.length === 0 || ownVpcs.includes(vpcId)) return false;
-    if (cluster.tags?.[STACK_TAG] === member.resource.stack.id) return false;
+    if (tags[STACK_TAG] === member.resource.stack.id) return false;
     return !(await declaredSubnets(this.aws, this.tree, member)).some((subnet) => subnetIds.includes(subnet));
   }
 
@@ -95,17 +104,32 @@ export class Clusters {
     return { vpcId, deletion: underway ? 'underway' : 'stack' };
   }
 
+  private async lookInDeletedStacks(name: string): Promise<void> {
+    const tree = await deletedStackWithCluster(this.aws, name, this.now - DAY);
+    const member = clustersIn(tree).find(({ physicalId }) => physicalId === name);
+    if (!tree || !member || this.record(name)) return;
+    this.formerStacks.set(name, tree);
+    this.note(clusterRecordOf(member, tree));
+  }
+
   /** What has become of the cluster with this name, as seen from a thing that claims to be its. */
-  async tieTo(name: string, thing: Origin = {}): Promise<ClusterTie> {
+  async standingOf(name: string, thing: Origin = {}): Promise<Standing> {
     const existing = await this.existing(name);
+    if (!existing && !this.record(name)) await this.lookInDeletedStacks(name);
     if (!existing && thing.vpcId && this.record(name)) await this.vpcsOf(name);
-    return { name, standing: standingOf(thing, this.record(name), existing) };
+    return standingOf(thing, this.record(name), existing);
   }
 
   /** Nothing if no cluster claims to own the thing. With several claims, the strictest counts. */
   async tieOf(tags: Tags, thing: Origin): Promise<ClusterTie | undefined> {
     const { owners, sharers } = claimsIn(tags);
     if (owners.length === 0) return undefined;
-    return strictestTie(await Promise.all([...owners, ...sharers].map((name) => this.tieTo(name, thing))));
+    const marked = hasControllerMarks(tags, thing.name);
+    const ties = [...owners, ...sharers].map(async (name) => ({
+      name,
+      marked,
+      standing: await this.standingOf(name, thing),
+    }));
+    return strictestTie(await Promise.all(ties));
   }
 }

@@ -3,6 +3,7 @@ import type { Place } from '../aws/place.ts';
 import { type Member, propertiesOf, type StackTree } from '../aws/stack-tree.ts';
 import type { Properties } from '../aws/template.ts';
 import type { Actor, Resource, Subject } from '../core/diagnosis.ts';
+import type { Ref } from '../core/facts.ts';
 import type { Clusters } from './clusters.ts';
 import type { Identity } from './kind.ts';
 
@@ -61,6 +62,16 @@ export class DiagnosisContext {
 
   memberFor(resource: Resource): Member | undefined {
     return this.tree?.members.find((member) => member.resource === resource);
+  }
+
+  /** A resource as CloudFormation names it. A custom resource's `id` is only its logical id. */
+  refOf(resource: Resource): Ref {
+    return { type: resource.type, id: this.memberFor(resource)?.physicalId ?? resource.id };
+  }
+
+  /** Whether it is the doomed stack, or one that is nested in it. */
+  isOwnStack(stackId: string): boolean {
+    return this.tree?.stacks.some(({ StackId }) => StackId === stackId) ?? false;
   }
 
   /** The resources of these types that the stack has yet to delete. */

@@ -1,17 +1,15 @@
 import { CONTENTS_KINDS } from './contents/index.ts';
-import { loadBalancer } from './eks/load-balancer.ts';
 import { clusterMember } from './eks/cluster-member.ts';
 import { cniInterface } from './eks/cni-interface.ts';
 import { controlPlane } from './eks/control-plane.ts';
 import { instance } from './eks/instance.ts';
+import { loadBalancer } from './eks/load-balancer.ts';
 import { targetGroup } from './eks/target-group.ts';
 import { volume } from './eks/volume.ts';
 import { IAM_KINDS } from './iam/index.ts';
 import type { Kind } from './kind.ts';
 import { KUBERNETES_KINDS } from './kubernetes/index.ts';
 import { vpcEndpoint } from './network/endpoint.ts';
-import { groupRule } from './network/security-group-rule.ts';
-import { securityGroup } from './network/security-group.ts';
 import { guardDuty } from './network/guardduty.ts';
 import { interfaces } from './network/interfaces.ts';
 import { lambdaInterface } from './network/lambda.ts';
@@ -19,13 +17,13 @@ import { mountTarget } from './network/mount-target.ts';
 import { natGateway } from './network/nat-gateway.ts';
 import { peering } from './network/peering.ts';
 import { routing } from './network/routing.ts';
+import { groupRule } from './network/security-group-rule.ts';
+import { securityGroup } from './network/security-group.ts';
 import { vpcParts } from './network/vpc-parts.ts';
 import { OWNER_KINDS } from './owners/index.ts';
 import { abandoned } from './stack/abandoned.ts';
 import { customResource } from './stack/custom-resource.ts';
 import { failure, vanished } from './stack/failure.ts';
-import { keptResource } from './stack/kept.ts';
-import { stackRetry } from './stack/retry.ts';
 import { serviceRole, stackProtection } from './stack/stack-itself.ts';
 import { USER_KINDS } from './users/index.ts';
 
@@ -35,7 +33,7 @@ import { USER_KINDS } from './users/index.ts';
  */
 const SPECIFIC: Kind[] = [
   stackProtection,
-  keptResource,
+
   serviceRole,
   abandoned,
   ...KUBERNETES_KINDS,
@@ -67,4 +65,4 @@ const SPECIFIC: Kind[] = [
 const UNDERSTOOD = [...SPECIFIC, interfaces(SPECIFIC)];
 
 /** Every kind of blocker. */
-export const KINDS: Kind[] = [...UNDERSTOOD, failure(UNDERSTOOD), stackRetry];
+export const KINDS: Kind[] = [...UNDERSTOOD, failure(UNDERSTOOD)];

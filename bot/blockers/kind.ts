@@ -1,9 +1,9 @@
 import { quote } from 'shell-quote';
 import type { Aws } from '../aws/aws.ts';
 import type { NetworkInterface } from '../aws/network.ts';
-import type { Blocker, OptIn, Skip, Step, Tier } from '../core/blocker.ts';
-import type { Origin } from '../core/cluster.ts';
+import type { Blocker, Impact, OptIn, Skip, Step, Tier } from '../core/blocker.ts';
 import type { Resource } from '../core/diagnosis.ts';
+import type { Ref } from '../core/facts.ts';
 import type { Tags } from '../core/tags.ts';
 import type { DiagnosisContext } from './context.ts';
 
@@ -13,6 +13,8 @@ export interface RunContext {
   progress: (text: string) => void;
   /** For the retry: the skips that are allowed. */
   skips: Skip[];
+  /** When the approval that covers the step was given. */
+  approvedAt?: number;
 }
 
 /**
@@ -21,7 +23,31 @@ export interface RunContext {
  */
 export type Run = (aws: Aws, context: RunContext) => Promise<'unfinished' | void>;
 
-export type RunnableStep = Step & { run?: Run };
+/** Something that a step does not delete, but changes or cuts off. It must not be kept, or be somebody else's. */
+export interface Affected extends Ref {
+  /** For where the stack that owns it has no say in the step, or has one only if this says so. */
+  ownerHasSay?: false | ((stackId: string) => Promise<boolean>);
+}
+
+type Effect = { impact: Exclude<Impact, 'destroys'>; destroys?: undefined } | { impact: 'destroys'; destroys: string };
+
+/** A change to the account. The engine checks each resource that it names, by asking that resource's own service. */
+export type Change = Effect &
+  Pick<Step, 'summary' | 'permissions' | 'risks' | 'notes' | 'record' | 'companions'> & {
+    /** What it deletes, empties or detaches something from. */
+    touches: [Ref, ...Ref[]];
+    affects: Affected[];
+    run: Run;
+  };
+
+/** Leaves one of the stack's resources out of the next retry. */
+export interface SkipProposal {
+  skip: Resource;
+}
+
+/** The tier is the least strict that the kind can justify. The rules may make it stricter. */
+export type Proposal =
+  { tier: 'wait' | 'manual'; step?: undefined } | { tier: 'auto' | 'approval'; step: Change | SkipProposal };
 
 /** How CloudFormation would know a thing. The type is needed unless the id is unique by itself. */
 export interface Identity {
@@ -29,26 +55,32 @@ export interface Identity {
   type?: string;
 }
 
-/** What a kind reports. It states facts and proposes a tier; the rules may make that stricter. */
-export interface Finding extends Omit<Blocker, 'key' | 'blocks' | 'step' | 'otherStack' | 'hypothetical'>, Origin {
-  step?: RunnableStep;
+/** What a kind has found. Nothing here can make a step safer than the engine finds it. */
+export interface Description extends Omit<
+  Blocker,
+  'key' | 'tier' | 'proposedTier' | 'blocks' | 'step' | 'isVpc' | 'fromRetryCheck' | 'hypothetical'
+> {
   /** Tells apart findings with one kind and id but different steps, such as one policy on two roles. */
   scope?: string;
   /**
-   * Defaults to `id`. If the doomed stack has yet to delete one of these, the finding is dropped; if it retained one, or
-   * another stack owns one, the finding is `manual`. Empty for what is no resource, such as a bucket's contents.
+   * What it goes with. Defaults to `id`. If the doomed stack has yet to delete one of these, the finding is dropped; if
+   * it retained one, or another stack owns one, the finding is `manual`.
    */
   identities?: Identity[];
-  /** Any retry would harm it, so it holds the whole stack and not only the resource at hand. */
-  holdsStack?: boolean;
-  /** Checked for the keep tag and for clusters' claims. */
+  /** Where it is, which saves a look-up when asking what holds it in turn. */
+  vpcId?: string;
+  /** Only to tell people whose it is. */
   tags?: Tags;
 }
+
+/** All that a kind may say. */
+export type Finding = Description & Proposal;
 
 export interface Kind {
   name: string;
   /** For the manual's table. */
   summary: string;
+  /** A step of any other tier, or with an action that is not listed below, is `manual`. */
   tiers: Tier[];
   /** The IAM actions of its look-ups, and those of its steps. The deployed roles are made from these. */
   reads: string[];
@@ -69,7 +101,20 @@ export interface Kind {
     claims: (eni: NetworkInterface) => boolean;
     identify: (eni: NetworkInterface, context: DiagnosisContext) => Promise<Finding[]>;
   };
+  /** Finds what is configured for a VPC, and may have no network interface to show for it. */
+  workloadsIn?: (vpcId: string, context: DiagnosisContext) => Promise<Finding[]>;
 }
+
+/** The finding without its step. */
+export const withoutStep = (
+  { step, ...finding }: Finding,
+  tier: 'wait' | 'manual',
+  ...evidence: string[]
+): Finding => ({
+  ...finding,
+  tier,
+  evidence: [...finding.evidence, ...evidence],
+});
 
 export const ofType =
   (...types: string[]) =>

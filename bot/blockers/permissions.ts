@@ -1,7 +1,8 @@
 import type { OptIn } from '../core/blocker.ts';
-import { KINDS } from './index.ts';
+import { ALL_KINDS } from '../engine/kinds.ts';
+import { ROWS } from '../resources/index.ts';
 
-/** What any diagnosis reads, whatever it finds. */
+/** What any diagnosis reads, besides what the kinds and the rows declare. */
 const COMMON_READS = [
   'cloudformation:DescribeStackEvents',
   'cloudformation:DescribeStackResources',
@@ -9,26 +10,17 @@ const COMMON_READS = [
   'cloudformation:GetTemplate',
   'cloudformation:ListStackResources',
   'cloudformation:ListStacks',
-  'ec2:DescribeAddresses',
-  'ec2:DescribeInstances',
-  'ec2:DescribeInternetGateways',
-  'ec2:DescribeNatGateways',
-  'ec2:DescribeNetworkAcls',
-  'ec2:DescribeNetworkInterfaces',
-  'ec2:DescribeRouteTables',
-  'ec2:DescribeSecurityGroups',
-  'ec2:DescribeSubnets',
-  'ec2:DescribeVpcEndpoints',
-  'ec2:DescribeVpcs',
-  'eks:DescribeCluster',
+  'ec2:DescribeTransitGatewayVpcAttachments',
+  'ec2:DescribeVpnGateways',
   'tag:GetResources',
 ];
 
 const sorted = (actions: string[]): string[] => [...new Set(actions)].sort();
 
 /** Every IAM action that a diagnosis can use. */
-export const readActions = (): string[] => sorted([...COMMON_READS, ...KINDS.flatMap(({ reads }) => reads)]);
+export const readActions = (): string[] =>
+  sorted([...COMMON_READS, ...[...ALL_KINDS, ...ROWS].flatMap(({ reads }) => reads)]);
 
 /** Every IAM action that a step can use, given what the owner has opted in to. */
 export const changeActions = (optIns: OptIn[]): string[] =>
-  sorted(KINDS.filter(({ optIn }) => !optIn || optIns.includes(optIn)).flatMap(({ changes = [] }) => changes));
+  sorted(ALL_KINDS.filter(({ optIn }) => !optIn || optIns.includes(optIn)).flatMap(({ changes = [] }) => changes));

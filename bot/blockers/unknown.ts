@@ -1,5 +1,5 @@
 import { describeFailure, failedAction } from '../aws/errors.ts';
-import type { Finding } from './kind.ts';
+import { type Finding, withoutStep } from './kind.ts';
 
 /** Stands in for whatever a failed look-up would have found. */
 export function failedLookup(error: unknown): Finding {
@@ -9,7 +9,7 @@ export function failedLookup(error: unknown): Finding {
     kind: 'unknown',
     id: action ?? 'unknown',
     scope: action ? undefined : unknown,
-    label: action ? `whatever ${action} would have shown` : 'something that Unstuck could not work out',
+    label: action ? `a failed look-up (${action})` : 'a failed look-up',
     tier: 'manual',
     evidence: [],
     identities: [],
@@ -21,10 +21,10 @@ export function failedLookup(error: unknown): Finding {
 export const unseenWorkloads = (error: unknown, vpcId: string): Finding => ({
   ...failedLookup(error),
   scope: vpcId,
-  workloadIn: vpcId,
+  runsIn: [{ vpcId }],
 });
 
 /** For `catch`: a thing that has been found is still named when a further look-up about it fails. */
 export const withFailedLookup =
   (found: Finding) =>
-  (error: unknown): Finding => ({ ...found, tier: 'manual', unknown: describeFailure(error) });
+  (error: unknown): Finding => ({ ...withoutStep(found, 'manual'), unknown: describeFailure(error) });

@@ -1,6 +1,6 @@
 import { styleText } from 'node:util';
 import { type Blocker, isActionable, type Tier } from '../core/blocker.ts';
-import type { Diagnosis, Resource, Subject } from '../core/diagnosis.ts';
+import { type Diagnosis, notChecked, type Resource, type Subject, uncheckedIn } from '../core/diagnosis.ts';
 import { capitalised, count, listOf } from '../core/words.ts';
 import { plain, type Terminal } from './terminal.ts';
 
@@ -12,6 +12,7 @@ const TIER_STYLES: Record<Tier, Style> = { auto: 'green', approval: 'yellow', wa
 const MAX_SHOWN = 50;
 const LEFT_BEHIND = 'Left behind';
 const THEN = 'Then';
+const SEE_ABOVE = 'It depends on what was not checked.';
 
 export function headline({ type, name, phase, status, forced, account, region }: Subject): string {
   const states = {
@@ -29,7 +30,7 @@ function detailsOf(blocker: Blocker, paint: Paint): string[] {
   const step = isActionable(blocker) ? blocker.step : undefined;
   return [
     ...(label.includes(id) || blocker.step?.retry ? [] : [paint('dim', plain(id))]),
-    ...evidence.map(plain),
+    ...[...evidence, ...(step?.notes ?? [])].map(plain),
     ...(step ? [`→ ${plain(step.summary)}${step.destroys ? `, destroying ${plain(step.destroys)}` : ''}`] : []),
     ...(tier === 'manual' && command ? [`Its owner could run: ${plain(command)}`] : []),
     ...(tier === 'manual' && link ? [paint('dim', plain(link))] : []),
@@ -64,6 +65,8 @@ function unheldFailures({ resources, blockers }: Diagnosis): string[] {
   const held = new Set(blockers.flatMap(({ blocks }) => blocks));
   const isUnheld = ({ id, type, stack }: Resource): boolean =>
     stack?.status === 'DELETE_FAILED' && !held.has(id) && type !== 'AWS::CloudFormation::Stack';
+  // After a failed look-up, nobody knows that nothing holds it.
+  if (blockers.some(({ unknown }) => unknown)) return [];
   return resources.filter(isUnheld).map(({ label, stack }) => {
     const said = stack?.reason ? ` AWS said: ${stack.reason}` : '';
     return plain(`${capitalised(label)} failed to delete, but Unstuck finds nothing that holds it now.${said}`);
@@ -94,15 +97,22 @@ export function textReport(diagnosis: Diagnosis, { colour }: Pick<Terminal, 'col
   const { subject, resources, blockers } = diagnosis;
   const labels = new Map([...blockers, ...resources].map(({ id, label }) => [id, label]));
   const groups = new Map<string, Blocker[]>();
-  const shared = sharedEvidence(blockers);
-  for (const blocker of blockers) {
+  const unchecked = uncheckedIn(diagnosis);
+  const shared = sharedEvidence(blockers).filter((sentence) => !unchecked.includes(sentence));
+  // A failed look-up is said once, at the top.
+  for (const blocker of blockers.filter(({ kind }) => kind !== 'unknown')) {
     const title = heading(blocker, labels);
     const group = groups.get(title) ?? [];
-    group.push({ ...blocker, evidence: blocker.evidence.filter((sentence) => !shared.includes(sentence)) });
+    const evidence = blocker.evidence.filter((sentence) => !shared.includes(sentence));
+    group.push({
+      ...blocker,
+      evidence: [...new Set(evidence.map((sentence) => (unchecked.includes(sentence) ? SEE_ABOVE : sentence)))],
+    });
     groups.set(title, group);
   }
   const lateness = ([title]: [string, unknown]): number => [LEFT_BEHIND, THEN].indexOf(title);
   const paragraphs = [
+    unchecked.map((why) => paint('red', plain(notChecked(why)))),
     [paint('bold', plain(headline(subject)))],
     unheldFailures(diagnosis),
     ...[...groups]

@@ -1,4 +1,7 @@
 import type { ClusterTie } from './cluster.ts';
+import type { Subnets } from './connectivity.ts';
+import type { CheckedResource } from './facts.ts';
+import type { Retry } from './retry.ts';
 
 /** From the most permissive to the strictest. */
 export const TIERS = ['auto', 'approval', 'wait', 'manual'] as const;
@@ -18,31 +21,34 @@ export interface Permission {
 export interface Skip {
   stackId: string;
   logicalId: string;
-  /** `real` is a resource that exists, or a custom resource that stands for one. It is never skipped. */
-  nature: 'custom' | 'vanished' | 'real';
+  /** False for a resource that exists, or a custom resource that stands for one. That is never skipped. */
+  abandonsNothing: boolean;
 }
 
-export interface Retry {
-  /** The failed resources and their stacks: nothing may hold these. */
-  needsFree: string[];
-  hasServiceRole: boolean;
-  onlyNetworkingLeft: boolean;
-}
+/**
+ * - `none`: it deletes a leaked network interface, which nothing can use again.
+ * - `removes`: it removes something that serves nobody now.
+ * - `disrupts`: it stops something that may still be serving, so it is worth taking only if the delete can go on.
+ * - `widens-access`: it gives somebody access that they do not have now.
+ * - `destroys`: it destroys data.
+ */
+export type Impact = 'none' | 'removes' | 'disrupts' | 'widens-access' | 'destroys';
 
 export interface Step {
   /** An imperative without a full stop: "Delete load balancer k8s-api". */
   summary: string;
   /** Everything that the step calls. It becomes the session policy. */
   permissions: Permission[];
+  impact: Impact;
+  /** All that it deletes, changes or cuts off. For a retry, that is in the situation, since it can hold any step back. */
+  checked: CheckedResource[];
   /** What an approver accepts. A risk that they were not shown needs a new approval. */
   risks?: string[];
+  /** Sentences that an approver should read, and that may change without a new approval: when a thing was last used. */
+  notes?: string[];
   /** How much data the step destroys, in words. Such a step is approved apart from the rest. */
   destroys?: string;
-  /** The step stops something that may still be serving, so it is worth taking only if the delete can go on. */
-  disrupts?: boolean;
   optIn?: OptIn;
-  /** The step would give somebody access that they do not have now. */
-  widensAccess?: boolean;
   /** What the audit trail needs in order to put the thing back. */
   record?: string;
   /** Ids to look at once this blocker is gone, when nothing else would lead to them. */
@@ -61,6 +67,8 @@ export interface Blocker {
   /** A noun phrase: "load balancer k8s-api". */
   label: string;
   tier: Tier;
+  /** Its tier before the rules made that stricter. */
+  proposedTier?: Tier;
   /** Ids of the resources, or other blockers, that it holds. */
   blocks: string[];
   /** Whole sentences. */
@@ -86,16 +94,17 @@ export interface Blocker {
   /** The deleted cluster, stack or blocker that left it. A leftover need not hold anything. */
   leftoverOf?: string;
 
-  /** Why it must stay, as a sentence. */
-  protection?: string;
-  otherStack?: { name: string; deleting: boolean };
-  /** The look-up that failed, as a sentence. */
+  /** A look-up about it that failed, as a sentence. */
   unknown?: string;
   cluster?: ClusterTie;
-  /** The VPC in which it runs or serves something. */
-  workloadIn?: string;
-  /** The VPC whose workloads may rely on it. */
-  connects?: string;
+  /** It is a workload: it runs or serves something in these subnets. */
+  runsIn?: Subnets[];
+  /** It is a way in or out for these subnets. */
+  serves?: Subnets[];
+  /** It is a VPC. */
+  isVpc?: boolean;
+  /** It reports what the check of the stack's remaining resources found. Rule 12 decides what that holds back. */
+  fromRetryCheck?: boolean;
   /** It would only block a delete that nobody has asked for. */
   hypothetical?: boolean;
 }
@@ -104,3 +113,6 @@ export type Actionable = Blocker & { step: Step };
 
 export const isActionable = (blocker: Blocker): blocker is Actionable =>
   blocker.step !== undefined && (blocker.tier === 'auto' || blocker.tier === 'approval');
+
+/** The step would do harm that is worth doing only if the delete can go on. */
+export const isCostly = ({ step }: Blocker): boolean => step?.impact === 'destroys' || step?.impact === 'disrupts';

@@ -18,7 +18,9 @@ export interface ExistingCluster {
   deletion?: 'stack' | 'underway';
 }
 
+/** Where and when a thing was made, and its name. */
 export interface Origin {
+  name?: string;
   vpcId?: string;
   createdAt?: number;
 }
@@ -30,6 +32,8 @@ export type Standing = (typeof STANDINGS)[number];
 export interface ClusterTie {
   name: string;
   standing: Standing;
+  /** The thing bears the marks of a controller or of EKS. People put the `owned` tag on their own things too. */
+  marked: boolean;
 }
 
 const CLUSTER_TAG_PREFIX = 'kubernetes.io/cluster/';
@@ -43,6 +47,16 @@ const CLUSTER_NAME_TAGS = [
   'cluster.k8s.amazonaws.com/name',
   'ebs.csi.aws.com/cluster-name',
 ];
+
+/** Tag keys that only a Kubernetes controller, Karpenter, the VPC CNI or EKS sets. */
+const CONTROLLER_TAG =
+  /^(kubernetes\.io\/service-name|elbv2\.k8s\.aws\/cluster|aws:eks:cluster-name|(cluster|node)\.k8s\.amazonaws\.com\/.+|karpenter\.sh\/(nodepool|provisioner-name)|(service|ingress|gateway)\.eks\.amazonaws\.com\/.+|ebs\.csi\.aws\.com\/.+)$/;
+
+/** The cloud provider gives a load balancer's security group only the `owned` tag, and this name. */
+const CONTROLLER_NAME = /^k8s-elb-a[0-9a-f]{31}$/;
+
+export const hasControllerMarks = (tags: Tags, name = ''): boolean =>
+  CONTROLLER_NAME.test(name) || Object.keys(tags).some((key) => CONTROLLER_TAG.test(key));
 
 export const ownedTag = (cluster: string): string => CLUSTER_TAG_PREFIX + cluster;
 

@@ -1,4 +1,6 @@
 import type { Blocker, OptIn } from './blocker.ts';
+import type { Subnets } from './connectivity.ts';
+import type { CheckedResource } from './facts.ts';
 import type { Memory } from './memory.ts';
 import type { Tags } from './tags.ts';
 
@@ -46,8 +48,10 @@ export interface Resource {
   };
   /** Where it is, if that is already known. */
   vpcId?: string;
-  /** It is a gateway, NAT, route or endpoint of this VPC. */
-  connects?: string;
+  /** It is a way in or out for these subnets: a gateway, route, endpoint, attachment, peering or VPN. */
+  serves?: Subnets[];
+  /** It is a VPC. */
+  isVpc?: boolean;
 }
 
 export type Mode = 'auto' | 'approve' | 'observe';
@@ -69,6 +73,8 @@ export type Actor = { type: 'user' } | BotActor;
 export interface Situation {
   subject: Subject;
   resources: Resource[];
+  /** What CloudFormation or the caller deletes once it is free to go on, and what depends on that. */
+  remaining: CheckedResource[];
   actor: Actor;
   memory: Memory;
   now: number;
@@ -88,3 +94,11 @@ export interface Diagnosis {
 /** A bare resource is its caller's to delete, so it is finished once nothing holds it. */
 export const isFinished = ({ subject, blockers }: Diagnosis): boolean =>
   blockers.length === 0 && (subject.phase === 'deleted' || subject.type === 'resource');
+
+/** Each look-up that failed, as a sentence. */
+export const uncheckedIn = ({ blockers }: Diagnosis): string[] => [
+  ...new Set(blockers.flatMap(({ unknown }) => unknown ?? [])),
+];
+
+/** "Not checked: the permission tag:GetResources is missing." */
+export const notChecked = (why: string): string => `Not checked: ${why.replace(/^The /, 'the ')}`;

@@ -52,3 +52,20 @@ export function planFor(diagnosis: Diagnosis, approvals: Approval[], now: number
   if (isFinished(diagnosis)) return { ready, skips, outlook: 'finished' };
   return { ready, skips, outlook: progressing ? 'progressing' : 'needs-person' };
 }
+
+/** What goes unattended once these steps have been taken, and only then. */
+export function stepsThatFollow({ blockers }: Diagnosis, steps: Blocker[]): Blocker[] {
+  const graph = new Graph(blockers);
+  const taken = new Set(steps.map(({ key }) => key));
+  const letsStackGoOn = steps.some(({ step }) => step?.retry ?? step?.skip);
+  // Blockers come with prerequisites first.
+  return blockers.filter((blocker) => {
+    const { key, tier, step, follows } = blocker;
+    const waited = [...graph.prerequisitesOf(blocker), ...(follows ? graph.standingFor(follows) : [])];
+    const isUnattended = tier === 'auto' || (tier === 'wait' && blocker.proposedTier === 'auto');
+    const isLetGo = waited.some((other) => taken.has(other.key)) || (letsStackGoOn && graph.awaitsStack(blocker));
+    if (!step || taken.has(key) || !isUnattended || !(isLetGo || (step.retry && steps.length > 0))) return false;
+    taken.add(key);
+    return true;
+  });
+}

@@ -5,3 +5,10 @@ export const DAY = 24 * HOUR;
 
 /** A resource that has been deleting for this long is reported, without waiting for CloudFormation's hour. */
 export const HANG_AFTER = 15 * MINUTE;
+
+/** "2026-03-01", in UTC. */
+export const dateOf = (time: number | Date): string => new Date(time).toISOString().slice(0, 10);
+
+/** "2026-03-01 at 14:05 UTC". */
+export const minuteOf = (time: number | Date): string =>
+  `${dateOf(time)} at ${new Date(time).toISOString().slice(11, 16)} UTC`;

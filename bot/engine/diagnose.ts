@@ -1,26 +1,28 @@
 import type { Aws } from '../aws/aws.ts';
 import { Place } from '../aws/place.ts';
 import { Clusters } from '../blockers/clusters.ts';
-import { KINDS } from '../blockers/index.ts';
+import { DiagnosisContext } from '../blockers/context.ts';
 import type { Run } from '../blockers/kind.ts';
 import { locate } from '../blockers/network/locate.ts';
-import { COMPANION, DiagnosisContext } from '../blockers/context.ts';
 import type { Blocker } from '../core/blocker.ts';
 import type { Actor, Diagnosis, Resource, Subject } from '../core/diagnosis.ts';
 import { type Memory, rememberCluster } from '../core/memory.ts';
 import { applyRules } from '../core/rules/index.ts';
+import { isStaying } from '../core/rules/retry.ts';
 import type { Target } from '../core/target.ts';
 import { HANG_AFTER } from '../core/time.ts';
-import { outsiders, toBlockers } from './ownership.ts';
+import { discover } from './discover.ts';
+import { ALL_KINDS } from './kinds.ts';
 import { clusterNameIn, placeOf, rootStackFor } from './resolve.ts';
-import { Search } from './search.ts';
+import { planRetry, RETRY_KIND } from './retry.ts';
 import {
-  type ResolvedTarget,
   readClusterTarget,
+  readStackTarget,
+  type ResolvedTarget,
   type ResourceSet,
   resourceTarget,
-  readStackTarget,
 } from './subjects.ts';
+import { verify } from './verify/index.ts';
 
 export interface DiagnoseOptions {
   actor: Actor;
@@ -56,23 +58,7 @@ async function readTarget(aws: Aws, target: Target): Promise<ResolvedTarget> {
     : resourceTarget(target.id, place);
 }
 
-async function findDependents(search: Search, resources: Resource[], context: DiagnosisContext): Promise<void> {
-  const connectivity = [
-    ...resources,
-    ...[...search.merged.values()].map(({ finding }) => finding).filter(({ leftoverOf, step }) => leftoverOf && step),
-  ];
-  // Everything in a doomed VPC holds it, and so has been found already.
-  const vpcIds = new Set(
-    connectivity.flatMap(({ connects }) => (connects && !context.isDoomed(connects) ? connects : [])),
-  );
-  for (const vpcId of vpcIds) {
-    await search.findDependents(
-      vpcId,
-      connectivity.filter(({ connects }) => connects === vpcId).map(({ id }) => id),
-    );
-  }
-}
-
+/** Discover, verify and decide, for one set of resources. */
 async function diagnoseSet(
   aws: Aws,
   subject: Subject,
@@ -82,40 +68,30 @@ async function diagnoseSet(
   const { toDelete, tree, hypothetical = false } = resourceSet;
   const { actor, memory, now, hangAfter = HANG_AFTER } = options;
   const named = subject.type === 'cluster' ? [{ name: subject.name }] : [];
-  const clusters = new Clusters(aws, [...named, ...memory.clusters], tree);
+  const clusters = new Clusters(aws, now, [...named, ...memory.clusters], tree);
   const place = new Place(subject.account, subject.region);
   const context = new DiagnosisContext({ aws, place, subject, actor, now, hangAfter, clusters, toDelete, tree });
+  const gaps = [...(resourceSet.gaps ?? []), ...(tree?.gaps ?? [])];
 
-  const search = new Search(context);
-  for (const error of [...(resourceSet.gaps ?? []), ...(tree?.gaps ?? [])]) search.noteGap(error);
-  const leftovers = subject.phase === 'live' ? [] : clusters.known;
-  const companions = hypothetical ? [] : memory.companions;
-  const [resources] = await Promise.all([
-    hypothetical ? toDelete : search.withConnectivity(toDelete),
-    ...toDelete.map((resource) => search.examine(resource)),
-    ...leftovers.map(({ name }) => search.examineCluster(name)),
-    ...companions.map((id) => search.examine({ id, type: COMPANION, label: id })),
-  ]);
-  await findDependents(search, resources, context);
+  const { resources, findings } = await discover(context, { gaps, companions: memory.companions, hypothetical });
+  const { blockers: verified, remaining } = await verify(findings, context, hypothetical);
+  const situation = { subject, resources, remaining, actor, memory, now };
+  const retry = await planRetry(context, situation);
+  const blockers = applyRules(retry ? [...verified, retry.blocker] : verified, situation);
 
-  const merged = outsiders([...search.merged.values()], context).toSorted((a, b) => (a.key < b.key ? -1 : 1));
-  const found = await toBlockers(merged, context, hypothetical);
-  const runs = merged.flatMap(({ key, finding }): [string, Run][] =>
-    finding.step?.run ? [[key, finding.step.run]] : [],
-  );
-  const blockers = applyRules(found, { subject, resources, actor, memory, now });
-  return { context, resources, blockers, runs: hypothetical ? [] : runs };
+  const runs = new Map<string, Run>(retry?.run && [[retry.blocker.key, retry.run]]);
+  for (const { key, finding } of hypothetical ? [] : findings) {
+    if (finding.step && 'run' in finding.step) runs.set(key, finding.step.run);
+  }
+  return { context, resources, blockers, runs: [...runs] };
 }
 
 /** The advice of the first kind in the list, which runs from causes to their side effects. */
 function preventionFor(blockers: Blocker[]): string | undefined {
   const kinds = new Set(blockers.map(({ kind }) => kind));
-  const unknown = kinds.has('unknown') ? 'Give Unstuck every read permission that its manual lists.' : undefined;
-  return (
-    KINDS.find(({ name }) => kinds.has(name) && name !== 'retry')?.prevention ??
-    unknown ??
-    KINDS.find(({ name }) => kinds.has(name))?.prevention
-  );
+  const kind = ALL_KINDS.find(({ name }) => kinds.has(name));
+  const isUnexplained = kinds.has('unknown') && (kind === undefined || kind === RETRY_KIND);
+  return isUnexplained ? 'Give Unstuck every read permission that its manual lists.' : kind?.prevention;
 }
 
 /** A bare resource's own state is known only once EC2 has been asked. */
@@ -140,6 +116,8 @@ export async function diagnose(connection: Aws, target: Target, options: Diagnos
   }
   const blockers = [...byKey.values()];
   const clusters = subject.phase === 'live' ? [] : answers.flatMap(({ context }) => context.clusters.known);
+  const memory = clusters.reduce(rememberCluster, options.memory);
+  const isHeld = subject.type === 'stack' && subject.phase !== 'live' && blockers.some(isStaying);
   return {
     diagnosis: {
       subject: answers[0] ? await withResourceState(subject, answers[0]) : subject,
@@ -148,7 +126,7 @@ export async function diagnose(connection: Aws, target: Target, options: Diagnos
       prevention: preventionFor(blockers),
     },
     runs: new Map(answers.flatMap(({ runs }) => runs).toReversed()),
-    memory: clusters.reduce(rememberCluster, options.memory),
+    memory: isHeld ? { ...memory, wasHeld: true } : memory,
     readAt: options.now,
   };
 }

@@ -1,3 +1,4 @@
+// Execute: takes the steps that the rules allow, each under its own permissions.
 import pMap from 'p-map';
 import type { Aws } from '../aws/aws.ts';
 import { describeFailure } from '../aws/errors.ts';
@@ -5,7 +6,7 @@ import type { Run } from '../blockers/kind.ts';
 import type { Actionable, Step } from '../core/blocker.ts';
 import { type Memory, noteTry, noteUnfinished } from '../core/memory.ts';
 import { type Outlook, planFor } from '../core/plan.ts';
-import { type Approval, approvalFor, spend } from '../core/rules/approval.ts';
+import { type Approval, approvalFor, approvedAt, spend } from '../core/rules/approval.ts';
 import { MINUTE } from '../core/time.ts';
 import type { Examination } from './diagnose.ts';
 
@@ -46,11 +47,12 @@ export interface PassResult extends Progress {
   outlook: Outlook;
 }
 
-async function attempt(action: Action, run: Run, host: Host): Promise<Outcome> {
+async function attempt(action: Action, run: Run, host: Host, approval?: Approval): Promise<Outcome> {
   const runContext = {
     outOfTime: () => host.outOfTime(),
     progress: (text: string) => host.report(action, text),
     skips: action.skips.flatMap(({ step }) => step.skip ?? []),
+    approvedAt: approval && approvedAt(approval),
   };
   try {
     return { result: (await host.withAccess(action.blocker.step, (aws) => run(aws, runContext))) ?? 'done' };
@@ -72,11 +74,12 @@ export async function act(examination: Examination, given: Approval[], host: Hos
     if (!run || host.outOfTime() || host.now() - plannedAt > FRESH_FOR) return;
     const skips = blocker.step.retry ? plan.skips : [];
     const approved = [blocker, ...skips].find(({ tier }) => tier === 'approval');
-    const action = { blocker, skips, approvedBy: approved && approvalFor(approved, given, plannedAt)?.by };
+    const approval = approved && approvalFor(approved, given, plannedAt);
+    const action = { blocker, skips, approvedBy: approval?.by };
 
     progress = { ...progress, memory: noteTry(progress.memory, blocker, diagnosis.blockers) };
     await host.starting(action, progress);
-    const outcome = await attempt(action, run, host);
+    const outcome = await attempt(action, run, host, approval);
     if (outcome.result === 'unfinished') progress = { ...progress, memory: noteUnfinished(progress.memory, blocker) };
     if (outcome.result === 'done') {
       const keys = [blocker, ...skips].map(({ key }) => key);

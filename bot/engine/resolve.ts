@@ -1,13 +1,14 @@
 import { GetCallerIdentityCommand, STSClient } from '@aws-sdk/client-sts';
+import { parse } from '@aws-sdk/util-arn-parser';
 import { type Aws, once } from '../aws/aws.ts';
 import { CLUSTER_TYPES } from '../aws/eks.ts';
 import { securityGroupsBy } from '../aws/network.ts';
 import { Place } from '../aws/place.ts';
 import { describeStack, type KnownStack, listResources, listStacks, stackOwning } from '../aws/stacks.ts';
 import { tagsOf } from '../aws/tags.ts';
+import { STACK_TAG } from '../core/tags.ts';
 import { type Target, TargetError } from '../core/target.ts';
 import { listOf } from '../core/words.ts';
-import { STACK_TAG } from '../core/tags.ts';
 
 export const callerAccount = once(async (aws) => {
   const { Account = '' } = await aws.client(STSClient).send(new GetCallerIdentityCommand({}));
@@ -64,8 +65,8 @@ export async function rootStackFor(aws: Aws, { type, id }: Target): Promise<Know
 }
 
 export function placeOfArn(arn: string): Place {
-  const [, , , region = '', account = ''] = arn.split(':');
-  return new Place(account, region);
+  const { accountId, region } = parse(arn);
+  return new Place(accountId, region);
 }
 
 /** An ARN of another account must not lead to a namesake in this one. */

@@ -7,7 +7,7 @@ import { memberFrom, readTree, type StackTree, withGroupId } from '../aws/stack-
 import { describeStack, type KnownStack, STACK_TYPE, stackOwning } from '../aws/stacks.ts';
 import { tagsOf } from '../aws/tags.ts';
 import type { Phase, Resource, Subject } from '../core/diagnosis.ts';
-import { KEEP_TAG, keepTagIn } from '../core/tags.ts';
+import { hasKeepTag, KEEP_TAG } from '../core/tags.ts';
 import { RESOURCE_TYPES } from '../core/target.ts';
 import { nounFor } from '../core/words.ts';
 import { isBeingDeleted, placeOfArn } from './resolve.ts';
@@ -41,7 +41,7 @@ function phaseOf({ root, stacks }: StackTree): Phase {
 
 function protectionOf({ root, stacks }: StackTree): string | undefined {
   if (root.EnableTerminationProtection) return `Stack ${root.StackName} has termination protection.`;
-  const kept = stacks.find(({ Tags }) => keepTagIn(tagsOf(Tags)));
+  const kept = stacks.find(({ Tags }) => hasKeepTag(tagsOf(Tags)));
   return kept && `Stack ${kept.StackName} is tagged ${KEEP_TAG}.`;
 }
 

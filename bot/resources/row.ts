@@ -34,6 +34,10 @@ export interface Inspection {
   dependents: Ref[];
   /** For what is in a VPC. A cluster's tags count only in the cluster's own VPC. */
   vpcId?: string;
+  /** When a resource with a generated id was made or launched. A cluster’s tags count only in its lifetime. */
+  startedAt?: Date;
+  /** Its name, where that is not its id. */
+  name?: string;
 }
 
 /** How to ask about the resources of some CloudFormation types. */
@@ -41,6 +45,8 @@ export interface Row {
   types: string[];
   /** "DynamoDB table". */
   noun: string;
+  /** Set it if some physical ids of these types are nothing that the service knows. They count as having no row. */
+  idPattern?: RegExp;
   /** The IAM actions that `inspect` uses. The deployed roles are made from these. */
   reads: string[];
   /**
@@ -52,8 +58,4 @@ export interface Row {
   unprotect?: { command: (id: string) => string[]; caution?: string };
 }
 
-/** For a part of an answer that a safety check needs. */
-export function required<Value>(value: Value | undefined | null, what: string): Value {
-  if (value === undefined || value === null) throw new Error(`AWS’s answer does not give ${what}`);
-  return value;
-}
+export { required } from '../aws/required.ts';

@@ -1,4 +1,5 @@
 import type { Aws } from '../../aws/aws.ts';
+import { minuteOf } from '../../core/time.ts';
 import { count, listOf } from '../../core/words.ts';
 import type { Item, ItemSource } from './item-source.ts';
 
@@ -6,6 +7,8 @@ export interface Amount {
   byNoun: Map<string, number>;
   items: number;
   bytes: number;
+  /** When the newest of the counted items was written, if AWS tells. */
+  newest?: number;
   /** The count stopped before the end. */
   partial: boolean;
 }
@@ -19,7 +22,9 @@ const BYTE_STEPS = [1e7, 1e9, 1e10, 1e11, 1e12];
 export function amountOf(items: Item[], partial = false): Amount {
   const byNoun = new Map<string, number>();
   for (const { noun } of items) byNoun.set(noun, (byNoun.get(noun) ?? 0) + 1);
-  return { byNoun, items: items.length, bytes: items.reduce((sum, { bytes = 0 }) => sum + bytes, 0), partial };
+  const bytes = items.reduce((sum, { bytes = 0 }) => sum + bytes, 0);
+  const newest = items.reduce((latest, { writtenAt }) => Math.max(latest, writtenAt?.getTime() ?? 0), 0);
+  return { byNoun, items: items.length, bytes, newest: newest || undefined, partial };
 }
 
 export async function measure(aws: Aws, sources: ItemSource[]): Promise<Amount> {
@@ -45,6 +50,11 @@ export function inWords({ byNoun, bytes, partial }: Amount): string {
   const counts = listOf([...byNoun].map(([noun, amount]) => count(amount, noun, plural(noun))));
   const counted = bytes > 0 ? `${counts} (${size(bytes)})` : counts;
   return partial ? `at least ${counted}, and possibly far more` : counted;
+}
+
+export function lastWrite({ newest, partial }: Amount): string {
+  if (newest === undefined) return 'AWS does not tell when it was last written to.';
+  return `The newest item${partial ? ' of those counted' : ''} was written on ${minuteOf(newest)}.`;
 }
 
 /**

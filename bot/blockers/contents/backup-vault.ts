@@ -2,7 +2,7 @@ import * as backup from '@aws-sdk/client-backup';
 import { type Aws, collect, once } from '../../aws/aws.ts';
 import { unless } from '../../aws/errors.ts';
 import { awsCommand, failedWith, type Finding, type Kind, ofType } from '../kind.ts';
-import { hasFailed } from '../skip.ts';
+import { hasFailed } from '../resource-status.ts';
 import { measure } from './amount.ts';
 import { emptying } from './emptying.ts';
 import { empty, itemsOf, type ItemSource } from './item-source.ts';
@@ -24,10 +24,11 @@ const pointsIn = (
   batchSize: 1,
   pages: (aws) =>
     itemsOf(backup.paginateListRecoveryPointsByBackupVault(paging(aws), { BackupVaultName }), (page) =>
-      (page.RecoveryPoints ?? []).filter(wanted).map(({ RecoveryPointArn = '', BackupSizeInBytes }) => ({
+      (page.RecoveryPoints ?? []).filter(wanted).map(({ RecoveryPointArn = '', BackupSizeInBytes, CreationDate }) => ({
         noun: 'recovery point',
         name: RecoveryPointArn,
         bytes: BackupSizeInBytes,
+        writtenAt: CreationDate,
       })),
     ),
   remove: (aws, [point]) => {
@@ -35,19 +36,6 @@ const pointsIn = (
     return unless('ResourceNotFoundException', aws.client(backup.BackupClient).send(command));
   },
 });
-
-async function legalHoldOn(aws: Aws, vault: string): Promise<string | undefined> {
-  const holds = await collect(backup.paginateListLegalHolds(paging(aws), {}), (page) => page.LegalHolds);
-  for (const { LegalHoldId, Status } of holds.filter(({ Status }) => Status !== 'CANCELED')) {
-    if (Status === 'CREATING') return `Legal hold ${LegalHoldId} is being placed, and may cover it.`;
-    for await (const page of backup.paginateListRecoveryPointsByLegalHold(paging(aws), { LegalHoldId })) {
-      if (page.RecoveryPoints?.some(({ BackupVaultName }) => BackupVaultName === vault)) {
-        return `Legal hold ${LegalHoldId} covers recovery points in it.`;
-      }
-    }
-  }
-  return undefined;
-}
 
 /** Where AWS Backup may not delete a recovery point, it reports success and marks the point as expired. */
 async function refuseExpired(aws: Aws, vault: string): Promise<void> {
@@ -71,13 +59,7 @@ export const vaultContents: Kind = {
   name: KIND,
   summary: 'Recovery points in the stack’s backup vault',
   tiers: ['approval', 'wait', 'manual'],
-  reads: [
-    LIST,
-    'backup:ListBackupVaults',
-    'backup:ListLegalHolds',
-    'backup:ListRecoveryPointsByLegalHold',
-    'backup:ListTags',
-  ],
+  reads: [LIST, 'backup:ListBackupVaults'],
   changes: [LIST, DELETE],
   optIn: 'emptying',
   prevention: 'Give a backup vault a Retain policy, so that its backups outlive the stack.',
@@ -108,14 +90,6 @@ export const vaultContents: Kind = {
         noun: 'backup vault',
         name,
         amount,
-        async guards() {
-          const tagPages = backup.paginateListTags(paging(aws), { ResourceArn: arn });
-          return {
-            tags: Object.fromEntries(await collect(tagPages, ({ Tags = {} }) => Object.entries(Tags))),
-            lock: vault.Locked ? 'It has a vault lock.' : await legalHoldOn(aws, name),
-            createdAt: () => vault.CreationDate,
-          };
-        },
         permissions: [
           { actions: [LIST], resources: [arn] },
           // A recovery point's ARN is of the service that it backs up, and does not name its vault.

@@ -1,52 +1,19 @@
-import * as s3 from '@aws-sdk/client-s3';
-import { type Aws, collect } from '../../aws/aws.ts';
 import { unless } from '../../aws/errors.ts';
-import { tagsOf } from '../../aws/tags.ts';
 import { awsCommand, failedWith, type Kind, ofType } from '../kind.ts';
 import { measure } from './amount.ts';
-import { cdkEmpties, type Container, emptying } from './emptying.ts';
+import { cdkEmpties, emptying } from './emptying.ts';
 import { empty } from './item-source.ts';
-import { type OwnedBucket, uploadsIn, versionsIn } from './s3.ts';
+import { uploadsIn, versionsIn } from './s3.ts';
 
 const TYPE = 'AWS::S3::Bucket';
 const LISTING = ['s3:ListBucketVersions', 's3:ListBucketMultipartUploads'];
 const DELETING = ['s3:DeleteObject', 's3:DeleteObjectVersion', 's3:AbortMultipartUpload'];
 
-async function guardsOf(aws: Aws, bucket: OwnedBucket): ReturnType<Container['guards']> {
-  const client = aws.client(s3.S3Client);
-  const [tagging, locking, versioning] = await Promise.all([
-    unless('NoSuchTagSet', client.send(new s3.GetBucketTaggingCommand(bucket))),
-    unless('ObjectLockConfigurationNotFoundError', client.send(new s3.GetObjectLockConfigurationCommand(bucket))),
-    client.send(new s3.GetBucketVersioningCommand(bucket)),
-  ]);
-  const locks = [
-    [
-      locking?.ObjectLockConfiguration?.ObjectLockEnabled,
-      'It has Object Lock, so objects may be retained or on legal hold.',
-    ],
-    [versioning.MFADelete, 'It has MFA delete, so only the account’s root user can delete its versions.'],
-  ];
-  return {
-    tags: tagsOf(tagging?.TagSet),
-    lock: locks.find(([state]) => state === 'Enabled')?.[1],
-    createdAt: async () => {
-      const pages = s3.paginateListBuckets({ client, pageSize: 1000 }, { Prefix: bucket.Bucket });
-      return (await collect(pages, (page) => page.Buckets)).find(({ Name }) => Name === bucket.Bucket)?.CreationDate;
-    },
-  };
-}
-
 export const bucketContents: Kind = {
   name: 'bucket-contents',
   summary: 'Objects, versions, delete markers and unfinished uploads in the stack’s S3 bucket',
   tiers: ['approval', 'manual'],
-  reads: [
-    ...LISTING,
-    's3:GetBucketObjectLockConfiguration',
-    's3:GetBucketTagging',
-    's3:GetBucketVersioning',
-    's3:ListAllMyBuckets',
-  ],
+  reads: LISTING,
   changes: [...LISTING, ...DELETING],
   optIn: 'emptying',
   prevention: 'Give a disposable bucket autoDeleteObjects in the CDK, and any other a Retain policy.',
@@ -82,7 +49,7 @@ export const bucketContents: Kind = {
         name,
         amount,
         emptiedByStack,
-        guards: () => guardsOf(context.aws, bucket),
+
         permissions: [
           { actions: LISTING, resources: [arn] },
           { actions: DELETING, resources: [`${arn}/*`] },

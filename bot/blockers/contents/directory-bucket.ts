@@ -1,9 +1,7 @@
-import { paginateListDirectoryBuckets, S3Client } from '@aws-sdk/client-s3';
-import { type Aws, collect } from '../../aws/aws.ts';
 import { unless } from '../../aws/errors.ts';
 import { awsCommand, failedWith, type Kind, ofType } from '../kind.ts';
 import { measure } from './amount.ts';
-import { emptying, tagsByArn } from './emptying.ts';
+import { emptying } from './emptying.ts';
 import { empty } from './item-source.ts';
 import { objectsIn, uploadsIn } from './s3.ts';
 
@@ -11,19 +9,11 @@ const TYPE = 'AWS::S3Express::DirectoryBucket';
 /** One permission covers listing and deleting. The SDK opens the session. */
 const SESSION = 's3express:CreateSession';
 
-async function creationOf(aws: Aws, name: string): Promise<Date | undefined> {
-  const buckets = await collect(
-    paginateListDirectoryBuckets({ client: aws.client(S3Client) }, {}),
-    (page) => page.Buckets,
-  );
-  return buckets.find(({ Name }) => Name === name)?.CreationDate;
-}
-
 export const directoryBucketContents: Kind = {
   name: 'directory-bucket-contents',
   summary: 'Objects and unfinished uploads in the stack’s S3 directory bucket',
   tiers: ['approval', 'manual'],
-  reads: [SESSION, 's3express:ListAllMyDirectoryBuckets'],
+  reads: [SESSION],
   changes: [SESSION],
   optIn: 'emptying',
   prevention: 'Empty a directory bucket before deleting its stack, or give it a Retain policy.',
@@ -42,10 +32,6 @@ export const directoryBucketContents: Kind = {
         noun: 'directory bucket',
         name,
         amount,
-        guards: async () => ({
-          tags: await tagsByArn(context.aws, arn),
-          createdAt: () => creationOf(context.aws, name),
-        }),
         permissions: [{ actions: [SESSION], resources: [arn] }],
         run: (aws, runContext) => unless('NoSuchBucket', empty(aws, sources, runContext)),
         command: awsCommand(context, 's3', 'rm', `s3://${name}`, '--recursive'),

@@ -1,16 +1,10 @@
-import { GetResourcesCommand, ResourceGroupsTaggingAPIClient } from '@aws-sdk/client-resource-groups-tagging-api';
-import type { Aws } from '../../aws/aws.ts';
-import { describeFailure } from '../../aws/errors.ts';
-import { tagsOf } from '../../aws/tags.ts';
 import type { Permission } from '../../core/blocker.ts';
 import type { Resource } from '../../core/diagnosis.ts';
-import { keepTagIn, type Tags } from '../../core/tags.ts';
 import { names, pendingClaims } from '../claims.ts';
-import type { Finding, Run } from '../kind.ts';
-import { awaitsRetry, type Marks, namesake, namesakeInTheWay } from '../namesake.ts';
 import type { DiagnosisContext } from '../context.ts';
-import { hasFailed } from '../skip.ts';
-import { type Amount, inWords, risksOf } from './amount.ts';
+import type { Affected, Finding, Run } from '../kind.ts';
+import { hasFailed } from '../resource-status.ts';
+import { type Amount, inWords, lastWrite, risksOf } from './amount.ts';
 
 export interface Container {
   kind: string;
@@ -24,45 +18,18 @@ export interface Container {
   emptiedByStack?: boolean;
   /** Sentences that an approver should read. */
   notes?: string[];
-  /** Reads what may forbid emptying. `lock` is a sentence. */
-  guards: () => Promise<Marks & { lock?: string }>;
+  /** What is in it or around it that can have a keep tag of its own. */
+  affects?: Affected[];
   permissions: Permission[];
   run: Run;
   command?: string;
   link?: string;
 }
 
-/** For the newer kinds of bucket, each of which would otherwise need a permission or a client of its own. */
-export async function tagsByArn(aws: Aws, arn: string): Promise<Tags> {
-  const command = new GetResourcesCommand({ ResourceARNList: [arn] });
-  const { ResourceTagMappingList } = await aws.client(ResourceGroupsTaggingAPIClient).send(command);
-  return tagsOf(ResourceTagMappingList?.[0]?.Tags);
-}
-
-async function safeguards(
-  context: DiagnosisContext,
-  resource: Resource,
-  container: Container,
-): Promise<Partial<Finding>> {
-  try {
-    const { lock, ...marks } = await container.guards();
-    return { protection: lock ?? keepTagIn(marks.tags) ?? (await namesake(context, resource, marks)) };
-  } catch (error) {
-    return { unknown: describeFailure(error) };
-  }
-}
-
 /** The offer to empty a container, unless it is empty. */
-export async function emptying(
-  context: DiagnosisContext,
-  resource: Resource,
-  container: Container,
-): Promise<Finding[]> {
-  const { kind, noun, name, amount, notes = [], permissions, run, command, link } = container;
-  if (amount.items === 0 || container.emptiedByStack) {
-    return awaitsRetry(context, resource) ? namesakeInTheWay(context, resource, kind, await container.guards()) : [];
-  }
-  const { protection, unknown } = await safeguards(context, resource, container);
+export function emptying(context: DiagnosisContext, resource: Resource, container: Container): Finding[] {
+  const { kind, noun, name, amount, notes = [], affects = [], permissions, run, command, link } = container;
+  if (amount.items === 0 || container.emptiedByStack) return [];
   const destroys = inWords(amount);
   return [
     {
@@ -73,11 +40,19 @@ export async function emptying(
       tier: 'approval',
       identities: [],
       evidence: [`The ${noun} holds ${destroys}.`, ...notes],
-      protection,
-      unknown,
       command,
       link,
-      step: { summary: `Empty ${noun} ${name}`, destroys, risks: risksOf(amount), optIn: 'emptying', permissions, run },
+      step: {
+        summary: `Empty ${noun} ${name}`,
+        impact: 'destroys',
+        destroys,
+        touches: [context.refOf(resource)],
+        affects,
+        risks: risksOf(amount),
+        notes: [lastWrite(amount)],
+        permissions,
+        run,
+      },
     },
   ];
 }

@@ -1,7 +1,6 @@
 import * as route53 from '@aws-sdk/client-route-53';
 import type { Aws } from '../../aws/aws.ts';
 import { unless } from '../../aws/errors.ts';
-import { tagsOf } from '../../aws/tags.ts';
 import type { Properties } from '../../aws/template.ts';
 import { count, listOf } from '../../core/words.ts';
 import { type Claim, entriesOf, names } from '../claims.ts';
@@ -120,7 +119,7 @@ export const zoneContents: Kind = {
   summary:
     'Records in the stack’s hosted zone that no stack made, such as those of ExternalDNS or of certificate validation',
   tiers: ['approval', 'wait', 'manual'],
-  reads: ['route53:GetHostedZone', 'route53:ListResourceRecordSets', 'route53:ListTagsForResource'],
+  reads: ['route53:GetHostedZone', 'route53:ListResourceRecordSets'],
   changes: CHANGES,
   optIn: 'emptying',
   prevention: 'Keep a zone that controllers or certificates write to in a stack that outlives them.',
@@ -141,15 +140,13 @@ export const zoneContents: Kind = {
       );
 
       const change = JSON.stringify([...batchesOf(unowned)][0] ?? {});
-      const tagging = new route53.ListTagsForResourceCommand({ ResourceType: 'hostedzone', ResourceId: id });
-      const offer = await emptying(context, resource, {
+      const offer = emptying(context, resource, {
         kind: KIND,
         noun: 'hosted zone',
         name: zone.name,
         id: `${zone.name} (${id})`,
         amount: amountOf(unowned),
         notes: [`They are ${listOf(unowned.map(({ name, set }) => `${name} (${set.Type})`))}.`],
-        guards: async () => ({ tags: tagsOf((await client.send(tagging)).ResourceTagSet?.Tags) }),
         permissions: [{ actions: CHANGES, resources: [`arn:${context.place.partition}:route53:::hostedzone/${id}`] }],
         run: deleting(zone, unowned),
         command:

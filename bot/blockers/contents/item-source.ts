@@ -10,6 +10,7 @@ export interface Item {
   /** Tells apart items of one name. */
   version?: string;
   bytes?: number;
+  writtenAt?: Date;
 }
 
 /** Things in a container that are listed and removed in one way. */

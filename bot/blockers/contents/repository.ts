@@ -1,6 +1,5 @@
 import * as ecr from '@aws-sdk/client-ecr';
 import { unless } from '../../aws/errors.ts';
-import { tagsOf } from '../../aws/tags.ts';
 import { awsCommand, failedWith, type Kind, ofType } from '../kind.ts';
 import { measure } from './amount.ts';
 import { cdkEmpties, emptiesItself, emptying } from './emptying.ts';
@@ -22,10 +21,11 @@ const imagesIn = (repository: { registryId: string; repositoryName: string }, in
     return itemsOf(pages, ({ imageDetails = [] }) =>
       imageDetails
         .filter((image) => isIndex(image) === indexes)
-        .map(({ imageDigest = '', imageSizeInBytes }) => ({
+        .map(({ imageDigest = '', imageSizeInBytes, imagePushedAt }) => ({
           noun: 'image',
           name: imageDigest,
           bytes: imageSizeInBytes,
+          writtenAt: imagePushedAt,
         })),
     );
   },
@@ -44,7 +44,7 @@ export const repositoryContents: Kind = {
   name: 'repository-contents',
   summary: 'Images in the stack’s ECR repository',
   tiers: ['approval', 'manual'],
-  reads: ['ecr:DescribeImages', 'ecr:DescribeRepositories', 'ecr:ListTagsForResource'],
+  reads: ['ecr:DescribeImages'],
   changes: CHANGES,
   optIn: 'emptying',
   prevention: 'Set EmptyOnDelete on a disposable repository, and give any other a Retain policy.',
@@ -62,19 +62,13 @@ export const repositoryContents: Kind = {
       const amount = await unless(GONE, measure(context.aws, sources));
       if (!amount) return [];
 
-      const client = context.aws.client(ecr.ECRClient);
       const arn = context.place.arn('ecr', `repository/${name}`);
-      const describe = new ecr.DescribeRepositoriesCommand({ registryId, repositoryNames: [name] });
       return emptying(context, resource, {
         kind: repositoryContents.name,
         noun: 'repository',
         name,
         amount,
         emptiedByStack,
-        guards: async () => ({
-          tags: tagsOf((await client.send(new ecr.ListTagsForResourceCommand({ resourceArn: arn }))).tags),
-          createdAt: async () => (await client.send(describe)).repositories?.[0]?.createdAt,
-        }),
         permissions: [{ actions: CHANGES, resources: [arn] }],
         run: (aws, runContext) => unless(GONE, empty(aws, sources, runContext)),
         command: awsCommand(

@@ -35,11 +35,12 @@ export const versionsIn = (bucket: OwnedBucket): ItemSource => ({
       const from = { KeyMarker: page.NextKeyMarker, VersionIdMarker: page.NextVersionIdMarker };
       page = await aws.client(s3.S3Client).send(new s3.ListObjectVersionsCommand({ ...bucket, ...from }));
       yield [
-        ...(page.Versions ?? []).map(({ Key = '', VersionId, Size }) => ({
+        ...(page.Versions ?? []).map(({ Key = '', VersionId, Size, LastModified }) => ({
           noun: VersionId === 'null' ? 'object' : 'object version',
           name: Key,
           version: VersionId,
           bytes: Size,
+          writtenAt: LastModified,
         })),
         ...(page.DeleteMarkers ?? []).map(({ Key = '', VersionId }) => ({
           noun: 'delete marker',
@@ -57,7 +58,12 @@ export const objectsIn = (bucket: OwnedBucket): ItemSource => ({
   batchSize: 1000,
   pages: (aws) =>
     itemsOf(s3.paginateListObjectsV2({ client: aws.client(s3.S3Client) }, { ...bucket }), ({ Contents = [] }) =>
-      Contents.map(({ Key = '', Size }) => ({ noun: 'object', name: Key, bytes: Size })),
+      Contents.map(({ Key = '', Size, LastModified }) => ({
+        noun: 'object',
+        name: Key,
+        bytes: Size,
+        writtenAt: LastModified,
+      })),
     ),
   remove: (aws, items) => deleteObjects(aws, bucket, items),
 });
@@ -70,7 +76,12 @@ export const uploadsIn = (bucket: OwnedBucket): ItemSource => ({
       const from = { KeyMarker: page.NextKeyMarker, UploadIdMarker: page.NextUploadIdMarker };
       page = await aws.client(s3.S3Client).send(new s3.ListMultipartUploadsCommand({ ...bucket, ...from }));
       const uploads = page.Uploads ?? [];
-      yield uploads.map(({ Key = '', UploadId }) => ({ noun: 'unfinished upload', name: Key, version: UploadId }));
+      yield uploads.map(({ Key = '', UploadId, Initiated }) => ({
+        noun: 'unfinished upload',
+        name: Key,
+        version: UploadId,
+        writtenAt: Initiated,
+      }));
     } while (page.IsTruncated);
   },
   remove: (aws, [upload]) => {

@@ -1,15 +1,16 @@
 import * as tables from '@aws-sdk/client-s3tables';
 import type { Aws } from '../../aws/aws.ts';
 import { unless } from '../../aws/errors.ts';
-import { keepTagIn } from '../../core/tags.ts';
 import { awsCommand, failedWith, type Kind, ofType } from '../kind.ts';
+import { exists } from '../stack/existence.ts';
 import { amountOf } from './amount.ts';
-import { emptying, tagsByArn } from './emptying.ts';
+import { emptying } from './emptying.ts';
 import { everyItem, madeById, only, splitByOwner } from './item-owners.ts';
 import { empty, itemsOf, type ItemSource } from './item-source.ts';
 
 const KIND = 'table-bucket-contents';
 const BUCKET = 'AWS::S3Tables::TableBucket';
+const TABLE = 'AWS::S3Tables::Table';
 const NAMESPACE = 'AWS::S3Tables::Namespace';
 const LISTING = ['s3tables:ListNamespaces', 's3tables:ListTables'];
 const DELETING = ['s3tables:DeleteNamespace', 's3tables:DeleteTable'];
@@ -22,10 +23,11 @@ const tablesIn = (tableBucketARN: string, within?: string): ItemSource => ({
   batchSize: 1,
   pages: (aws) =>
     itemsOf(tables.paginateListTables({ client: clientOf(aws) }, { tableBucketARN, namespace: within }), (page) =>
-      (page.tables ?? []).map(({ namespace = [], name, tableARN }) => ({
+      (page.tables ?? []).map(({ namespace = [], name, tableARN, modifiedAt }) => ({
         noun: 'table',
         name: `${namespace[0]}.${name}`,
         version: tableARN,
+        writtenAt: modifiedAt,
       })),
     ),
   remove: (aws, [table]) => {
@@ -50,7 +52,7 @@ export const tableBucketContents: Kind = {
   name: KIND,
   summary: 'Tables and namespaces in the stack’s S3 table bucket, or tables in its namespace',
   tiers: ['approval', 'wait', 'manual'],
-  reads: [...LISTING, 's3tables:GetNamespace', 's3tables:GetTableBucket'],
+  reads: LISTING,
   changes: [...LISTING, ...DELETING],
   optIn: 'emptying',
   prevention: 'Declare tables and namespaces in the template, or give their bucket a Retain policy.',
@@ -61,24 +63,14 @@ export const tableBucketContents: Kind = {
       const { aws } = context;
       // A namespace's id is `bucket ARN|name`.
       const [tableBucketARN = '', namespace] = resource.id.split('|');
-      const described = await unless(
-        GONE,
-        namespace
-          ? clientOf(aws)
-              .send(new tables.GetNamespaceCommand({ tableBucketARN, namespace }))
-              .then((it) => ({ at: it.createdAt }))
-          : clientOf(aws)
-              .send(new tables.GetTableBucketCommand({ tableBucketARN }))
-              .then((it) => ({ at: it.createdAt })),
-      );
-      if (!described) return [];
+      if ((await exists(resource, context)) === false) return [];
 
       const sources = [tablesIn(tableBucketARN, namespace), ...(namespace ? [] : [namespacesIn(tableBucketARN)])];
       const items = (await Promise.all(sources.map((source) => everyItem(aws, source)))).flat();
       // The tables of the stack's own namespace are that namespace's contents, and are offered once.
       const elsewhere = ({ name }: { name: string }): boolean =>
         !namespace && context.isDoomed(`${tableBucketARN}|${name.split('.')[0]}`) && name.includes('.');
-      const makers = { kind: KIND, types: ['AWS::S3Tables::Table', NAMESPACE], made: madeById };
+      const makers = { kind: KIND, types: [TABLE, NAMESPACE], made: madeById };
       const sorted = await splitByOwner(
         context,
         items.filter((item) => !elsewhere(item)),
@@ -93,17 +85,17 @@ export const tableBucketContents: Kind = {
       const [within = '', table] = unowned[0]?.name.split('.') ?? [];
       const target = ['--table-bucket-arn', tableBucketARN, '--namespace', within];
       const words = table ? ['delete-table', ...target, '--name', table] : ['delete-namespace', ...target];
-      const offer = await emptying(context, resource, {
+      const offer = emptying(context, resource, {
         kind: KIND,
         noun: namespace ? 'namespace' : 'table bucket',
         name: namespace ?? tableBucketARN.split('/').at(-1) ?? '',
         amount: amountOf(unowned),
         notes: ['Each table goes with all its data.'],
-        async guards() {
-          // The bucket's keep tag covers its namespaces, but its stack tag says nothing about them.
-          const tags = await tagsByArn(aws, tableBucketARN);
-          return { tags: namespace ? {} : tags, lock: keepTagIn(tags), createdAt: () => described.at };
-        },
+        affects: [
+          // The bucket's keep tag covers its namespaces, but its stack has no say in them.
+          ...(namespace ? [{ type: BUCKET, id: tableBucketARN, ownerHasSay: false as const }] : []),
+          ...unowned.filter(({ noun }) => noun === 'table').map(({ version = '' }) => ({ type: TABLE, id: version })),
+        ],
         permissions: [{ actions: [...LISTING, ...DELETING], resources: [tableBucketARN, `${tableBucketARN}/table/*`] }],
         run: (fixer, runContext) =>
           unless(

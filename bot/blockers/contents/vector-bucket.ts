@@ -2,13 +2,15 @@ import * as vectors from '@aws-sdk/client-s3vectors';
 import type { Aws } from '../../aws/aws.ts';
 import { unless } from '../../aws/errors.ts';
 import { awsCommand, failedWith, type Kind, ofType } from '../kind.ts';
+import { exists } from '../stack/existence.ts';
 import { amountOf } from './amount.ts';
-import { emptying, tagsByArn } from './emptying.ts';
+import { emptying } from './emptying.ts';
 import { everyItem, madeById, only, splitByOwner } from './item-owners.ts';
 import { empty, itemsOf, type ItemSource } from './item-source.ts';
 
 const KIND = 'vector-bucket-contents';
 const TYPE = 'AWS::S3Vectors::VectorBucket';
+const INDEX = 'AWS::S3Vectors::Index';
 const CHANGES = ['s3vectors:ListIndexes', 's3vectors:DeleteIndex'];
 const GONE = 'NotFoundException';
 
@@ -28,7 +30,7 @@ export const vectorBucketContents: Kind = {
   name: KIND,
   summary: 'Indexes in the stack’s S3 vector bucket',
   tiers: ['approval', 'wait', 'manual'],
-  reads: ['s3vectors:GetVectorBucket', 's3vectors:ListIndexes'],
+  reads: ['s3vectors:ListIndexes'],
   changes: CHANGES,
   optIn: 'emptying',
   prevention: 'Declare vector indexes in the template, or give their bucket a Retain policy.',
@@ -39,22 +41,18 @@ export const vectorBucketContents: Kind = {
       const { aws } = context;
       const name = resource.id.split('/').at(-1) ?? '';
       const arn = context.place.arn('s3vectors', `bucket/${name}`);
-      const bucket = await unless(
-        GONE,
-        clientOf(aws).send(new vectors.GetVectorBucketCommand({ vectorBucketArn: arn })),
-      );
-      if (!bucket) return [];
+      if ((await exists(resource, context)) === false) return [];
 
       const source = indexesIn(arn);
-      const makers = { kind: KIND, types: ['AWS::S3Vectors::Index'], made: madeById };
+      const makers = { kind: KIND, types: [INDEX], made: madeById };
       const { unowned, owned } = await splitByOwner(context, await everyItem(aws, source), makers);
-      const offer = await emptying(context, resource, {
+      const offer = emptying(context, resource, {
         kind: KIND,
         noun: 'vector bucket',
         name,
         amount: amountOf(unowned),
         notes: ['Each index goes with all its vectors.'],
-        guards: async () => ({ tags: await tagsByArn(aws, arn), createdAt: () => bucket.vectorBucket?.creationTime }),
+        affects: unowned.map(({ version = '' }) => ({ type: INDEX, id: version })),
         permissions: [{ actions: CHANGES, resources: [arn, `${arn}/index/*`] }],
         run: (fixer, runContext) => unless(GONE, empty(fixer, [only(unowned, source)], runContext)),
         command:

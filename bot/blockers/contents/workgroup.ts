@@ -1,11 +1,10 @@
 import * as athena from '@aws-sdk/client-athena';
 import { collect } from '../../aws/aws.ts';
 import { hasCode } from '../../aws/errors.ts';
-import { tagsOf } from '../../aws/tags.ts';
 import { foreignClaims, keptClaims } from '../claims.ts';
-import { awsCommand, failedWith, type Kind, ofType } from '../kind.ts';
 import type { DiagnosisContext } from '../context.ts';
-import { hasFailed } from '../skip.ts';
+import { awsCommand, failedWith, type Kind, ofType } from '../kind.ts';
+import { hasFailed } from '../resource-status.ts';
 import { amountOf } from './amount.ts';
 import { emptiesItself, emptying } from './emptying.ts';
 import { madeById, splitByOwner } from './item-owners.ts';
@@ -36,7 +35,7 @@ export const workgroupContents: Kind = {
   summary:
     'Saved queries and query history in the stack’s Athena workgroup. They go with the workgroup; results in S3 stay',
   tiers: ['approval', 'wait', 'manual'],
-  reads: ['athena:GetWorkGroup', 'athena:ListNamedQueries', 'athena:ListQueryExecutions', 'athena:ListTagsForResource'],
+  reads: ['athena:GetWorkGroup', 'athena:ListNamedQueries', 'athena:ListQueryExecutions'],
   changes: [DELETE],
   optIn: 'emptying',
   prevention: 'Set RecursiveDeleteOption on a disposable workgroup.',
@@ -78,15 +77,6 @@ export const workgroupContents: Kind = {
         amount: amountOf([...items, ...unlisted], Boolean(history.NextToken) || unlisted.length > 0),
         emptiedByStack,
         notes: ['Athena empties a workgroup only by deleting it, with any prepared statements and notebooks.'],
-        guards: async () => ({
-          tags: tagsOf(
-            await collect(
-              athena.paginateListTagsForResource({ client }, { ResourceARN: arn }),
-              (page) => page.Tags,
-            ).catch(absent),
-          ),
-          createdAt: () => (Number(group.CreationTime) < context.now ? group.CreationTime : undefined),
-        }),
         permissions: [{ actions: [DELETE], resources: [arn] }],
         async run(aws) {
           const command = new athena.DeleteWorkGroupCommand({ WorkGroup, RecursiveDeleteOption: true });

@@ -2,10 +2,11 @@ import * as z from 'zod';
 import { capabilitiesOf, type ClusterMember, fargateProfilesOf, nodegroupsOf } from '../../aws/cluster-members.ts';
 import { CLUSTER_TYPES, describeCluster, FARGATE_PROFILE_TYPES } from '../../aws/eks.ts';
 import type { Resource } from '../../core/diagnosis.ts';
-import { keepTagIn } from '../../core/tags.ts';
-import { awsCommand, failedWith, type Finding, type Identity, type Kind, ofType } from '../kind.ts';
+import type { Ref } from '../../core/facts.ts';
+import { FARGATE_PROFILE, MEMBER_ID, NODE_GROUP } from '../../resources/eks.ts';
 import type { DiagnosisContext } from '../context.ts';
-import { hasFailed } from '../skip.ts';
+import { awsCommand, failedWith, type Finding, type Identity, type Kind, ofType } from '../kind.ts';
+import { hasFailed } from '../resource-status.ts';
 
 const KIND = 'cluster-member';
 const ONE_AT_A_TIME = 'EKS deletes a cluster’s Fargate profiles one at a time, and all of them before the cluster.';
@@ -21,24 +22,26 @@ export async function profileOf(
   context: DiagnosisContext,
 ): Promise<{ cluster: string; name: string } | undefined> {
   const physicalId = context.memberFor(resource)?.physicalId ?? '';
-  const [, cluster, name] = /^(?:arn:.*:fargateprofile\/)?([-\w]+)[|/]([-\w]+)/.exec(physicalId) ?? [];
+  const [, cluster, name] = MEMBER_ID.exec(physicalId) ?? [];
   if (cluster && name) return { cluster, name };
   const declared = profileSchema.safeParse(await context.properties(resource)).data;
   return declared && physicalId ? { cluster: declared, name: physicalId } : undefined;
 }
 
-function outsider(member: ClusterMember, noun: string, action: string, identities: Identity[]): Finding {
+/** `ref` is how CloudFormation's own type would name it. */
+function outsider(member: ClusterMember, noun: string, action: string, ref: Ref, ...aliases: Identity[]): Finding {
   const label = `${noun} ${member.name}`;
-  const finding = { kind: KIND, id: member.arn, label, identities: [...identities, { id: member.arn }] };
+  const finding = { kind: KIND, id: member.arn, label, identities: [ref, ...aliases, { id: member.arn }] };
   if (member.deleting) return { ...finding, tier: 'wait', evidence: ['It is being deleted.'] };
   return {
     ...finding,
     tier: 'approval',
     evidence: ['It was made outside the stack, and EKS keeps the cluster for as long as it exists.'],
-    protection: keepTagIn(member.tags),
     step: {
       summary: `Delete ${label} and stop its pods`,
-      disrupts: true,
+      impact: 'disrupts',
+      touches: [ref],
+      affects: [],
       permissions: [{ actions: [action], resources: [member.arn] }],
       run: async (aws) => void (await member.remove(aws)),
     },
@@ -49,10 +52,13 @@ async function profilesHolding(cluster: string, context: DiagnosisContext): Prom
   const profiles = await fargateProfilesOf(context.aws, cluster);
   const queue = profiles.filter(({ deleting }) => deleting).map(({ arn }) => arn);
   return profiles.map((profile) => {
-    const finding = outsider(profile, 'Fargate profile', 'eks:DeleteFargateProfile', [
-      { type: 'AWS::EKS::FargateProfile', id: `${cluster}|${profile.name}` },
+    const finding = outsider(
+      profile,
+      'Fargate profile',
+      'eks:DeleteFargateProfile',
+      { type: FARGATE_PROFILE, id: `${cluster}|${profile.name}` },
       { type: 'Custom::AWSCDK-EKS-FargateProfile', id: profile.name },
-    ]);
+    );
     const own = finding.identities?.some((identity) => context.member(identity)?.disposition === 'pending');
     if (own || profile.deleting) return finding;
     const after = [...queue];
@@ -65,20 +71,15 @@ async function holdingCluster(name: string, context: DiagnosisContext): Promise<
   const cluster = await describeCluster(context.aws, name);
   if (!cluster || cluster.status === 'DELETING') return [];
   const itself = { kind: KIND, id: cluster.arn ?? name, identities: [] };
-  if (await context.clusters.isReplaced(name)) {
-    const evidence = ['The name of the stack’s cluster has passed to another cluster, which a retry would delete.'];
-    return [{ ...itself, label: `the newer cluster ${name}`, tier: 'manual', evidence, holdsStack: true }];
-  }
+  // What is in a newer cluster of that name is not this stack's concern.
+  if (await context.clusters.isReplaced(name)) return [];
   const [nodegroups, profiles, capabilities] = await Promise.all([
     nodegroupsOf(context.aws, name),
     profilesHolding(name, context),
     capabilitiesOf(context.aws, name),
   ]);
-  const protection = keepTagIn(cluster.tags);
+
   return [
-    ...(protection
-      ? [{ ...itself, label: `cluster ${name}`, tier: 'manual' as const, evidence: [], protection, holdsStack: true }]
-      : []),
     ...(cluster.status === 'UPDATING'
       ? [
           {
@@ -90,9 +91,7 @@ async function holdingCluster(name: string, context: DiagnosisContext): Promise<
         ]
       : []),
     ...nodegroups.map((group) =>
-      outsider(group, 'node group', 'eks:DeleteNodegroup', [
-        { type: 'AWS::EKS::Nodegroup', id: `${name}/${group.name}` },
-      ]),
+      outsider(group, 'node group', 'eks:DeleteNodegroup', { type: NODE_GROUP, id: `${name}/${group.name}` }),
     ),
     ...profiles,
     ...capabilities.map(({ arn = '', capabilityName = '', status }): Finding => ({
@@ -154,7 +153,7 @@ export const clusterMember: Kind = {
     of: ofType(...CLUSTER_TYPES, ...FARGATE_PROFILE_TYPES),
     find: (resource, context) =>
       CLUSTER_TYPES.includes(resource.type)
-        ? holdingCluster(context.memberFor(resource)?.physicalId ?? resource.id, context)
+        ? holdingCluster(context.refOf(resource).id, context)
         : holdingProfile(resource, context),
   },
 };

@@ -1,12 +1,11 @@
-import { type NetworkInterface, interfacesAt, interfacesIn, isDetached } from '../../aws/network.ts';
+import { interfacesAt, interfacesIn, isDetached, type NetworkInterface } from '../../aws/network.ts';
 import { tagsOf } from '../../aws/tags.ts';
-import { keepTagIn } from '../../core/tags.ts';
 import { MINUTE } from '../../core/time.ts';
-import { type Finding, type Kind, ofType } from '../kind.ts';
+import { CLUSTER_LEFTOVERS, type DiagnosisContext } from '../context.ts';
+import { type Finding, type Kind, ofType, withoutStep } from '../kind.ts';
 import { NETWORK_INTERFACE } from '../network/locate.ts';
 import { actionsToRemove } from '../network/removal.ts';
 import { removableInterface, unownedInterface } from '../network/unowned-interface.ts';
-import { CLUSTER_LEFTOVERS, type DiagnosisContext } from '../context.ts';
 import { findInstance, instanceFinding } from './instance.ts';
 import { claimedBy, isLeftBy, leftoversIn } from './leftovers.ts';
 
@@ -33,20 +32,20 @@ async function identify(eni: NetworkInterface, context: DiagnosisContext): Promi
   if (nodeId === undefined && !trunkGone) return [unownedInterface(eni, context)];
   if (nodeId !== undefined && !/^i-[0-9a-f]+$/.test(nodeId)) return [unownedInterface(eni, context)];
 
+  const node = nodeId === undefined ? undefined : await findInstance(nodeId, eni.VpcId, context);
+  // A branch interface is in use without an attachment. It is then a pod's, and its node's if that can be told.
+  if (!isDetached(eni)) return [node ? await instanceFinding(node, context) : unownedInterface(eni, context)];
+
   const stamp = Date.parse(tags['node.k8s.amazonaws.com/createdAt'] ?? '');
   const createdAt = Number.isNaN(stamp) ? undefined : stamp;
-  const tie = await context.clusters.tieOf(tags, { vpcId: eni.VpcId, createdAt });
-  const finding: Finding = {
+  const noun = isBranch(eni) ? 'pod interface' : 'VPC CNI interface';
+  const finding = {
     kind: KIND,
-    ...removableInterface(eni, context, isBranch(eni) ? 'pod interface' : 'VPC CNI interface'),
-    tier: 'auto',
+    ...removableInterface(eni, context, { noun, isLeaked: !node }),
+    tier: 'auto' as const,
     evidence: [nodeId ? `It is detached, and its node ${nodeId} is gone.` : `Its trunk ${trunkId} went with its node.`],
-    protection: keepTagIn(tags),
-    // Its node being gone is the proof, so it does not matter that its cluster is unknown.
-    cluster: tie?.standing === 'unknown' ? undefined : tie,
+    cluster: await context.clusters.tieOf(tags, { vpcId: eni.VpcId, createdAt }),
   };
-
-  const node = nodeId === undefined ? undefined : await findInstance(nodeId, eni.VpcId, context);
   if (node) {
     const evidence = [`It was made for node ${node.InstanceId}, which exists.`];
     return [
@@ -55,7 +54,9 @@ async function identify(eni: NetworkInterface, context: DiagnosisContext): Promi
     ];
   }
   if (createdAt !== undefined && context.now - createdAt < ATTACHING_TAKES) {
-    return [{ ...finding, tier: 'wait', evidence: ['It is under five minutes old, and may be about to be attached.'] }];
+    return [
+      { ...withoutStep(finding, 'wait'), evidence: ['It is under five minutes old, and may be about to be attached.'] },
+    ];
   }
   if (createdAt !== undefined || trunkGone) return [finding];
   return [{ ...finding, tier: 'approval', evidence: [...finding.evidence, 'It has no tag that tells its age.'] }];
@@ -63,7 +64,8 @@ async function identify(eni: NetworkInterface, context: DiagnosisContext): Promi
 
 export const cniInterface: Kind = {
   name: KIND,
-  summary: 'A VPC CNI or branch interface: deleted once its node is gone and it is over five minutes old',
+  summary:
+    'A VPC CNI or branch interface: deleted once it is detached, its node is gone and it is over five minutes old. With approval if its cluster lives on',
   tiers: ['auto', 'approval', 'wait', 'manual'],
   reads: ['ec2:DescribeInstances', 'ec2:DescribeNetworkInterfaces'],
   changes: actionsToRemove(NETWORK_INTERFACE),

@@ -24,7 +24,7 @@ export const controlPlane: Kind = {
           tier: cluster.status === 'DELETING' ? 'wait' : 'manual',
           evidence: [`It is ${cluster.status}, and its control plane has interfaces here.`],
           identities: CLUSTER_TYPES.map((type) => ({ type, id: name })),
-          workloadIn: eni.VpcId,
+
           link: context.place.link('eks', `/clusters/${name}`),
         },
       ];

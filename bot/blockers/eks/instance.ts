@@ -1,12 +1,14 @@
-import { DescribeInstanceAttributeCommand, EC2Client, TerminateInstancesCommand } from '@aws-sdk/client-ec2';
+import { EC2Client, TerminateInstancesCommand } from '@aws-sdk/client-ec2';
 import { once } from '../../aws/aws.ts';
 import { unless } from '../../aws/errors.ts';
 import { type Instance, instancesBy, interfacesIn } from '../../aws/network.ts';
 import { tagsOf } from '../../aws/tags.ts';
 import type { Tags } from '../../core/tags.ts';
-import { type Finding, type Identity, type Kind, ofType } from '../kind.ts';
-import { unownedInterface } from '../network/unowned-interface.ts';
+import { minuteOf } from '../../core/time.ts';
+import { listOf } from '../../core/words.ts';
 import { CLUSTER_LEFTOVERS, type DiagnosisContext } from '../context.ts';
+import { type Change, type Finding, type Identity, type Kind, ofType, withoutStep } from '../kind.ts';
+import { unownedInterface } from '../network/unowned-interface.ts';
 import { withFailedLookup } from '../unknown.ts';
 import { claimedBy, isLeftBy, leftoversIn } from './leftovers.ts';
 
@@ -26,10 +28,13 @@ export const findInstance = async (
 ): Promise<Instance | undefined> =>
   (await instancesIn(aws, vpcId)).get(id) ?? (await instancesBy(aws, 'instance-id', id))[0];
 
-const hasTerminationProtection = once(async (aws, InstanceId: string) => {
-  const command = new DescribeInstanceAttributeCommand({ InstanceId, Attribute: 'disableApiTermination' });
-  return (await aws.client(EC2Client).send(command)).DisableApiTermination?.Value === true;
-});
+const NODE_TAGS =
+  /^(karpenter\.sh\/(nodepool|provisioner-name)|eks:(eks-)?cluster-name|aws:eks:cluster-name|aws:autoscaling:groupName)$/;
+
+/** People put the `owned` tag on instances that are no nodes, such as a bastion. */
+const isNodeOf = (cluster: string, { SecurityGroups = [] }: Instance, tags: Tags): boolean =>
+  Object.keys(tags).some((key) => NODE_TAGS.test(key)) ||
+  SecurityGroups.some(({ GroupName }) => GroupName?.replace(/-\d+$/, '') === `eks-cluster-sg-${cluster}`);
 
 function identitiesOf(id: string, tags: Tags): Identity[] {
   const { 'aws:autoscaling:groupName': scalingGroup, 'eks:nodegroup-name': nodegroup } = tags;
@@ -40,39 +45,53 @@ function identitiesOf(id: string, tags: Tags): Identity[] {
   ];
 }
 
-async function judge(instance: Instance, found: Finding, context: DiagnosisContext): Promise<Finding> {
-  const { InstanceId: id, VpcId: vpcId, Operator } = instance;
-  const { tags = {}, label } = found;
-  const cluster = await context.clusters.tieOf(tags, { vpcId, createdAt: instance.LaunchTime?.getTime() });
-  const saying = (...more: string[]): Finding => ({ ...found, cluster, evidence: [...found.evidence, ...more] });
-  const clusterIsGoing = cluster?.standing === 'doomed' || cluster?.standing === 'deleting';
-  if (Operator?.Managed && !clusterIsGoing) return saying(`${Operator.Principal} manages it.`);
-  if (!cluster) return found;
-  if (!clusterIsGoing && cluster.standing !== 'gone')
-    return saying(`It is a node of cluster ${cluster.name}, which may be alive.`);
-
-  const protection = (await hasTerminationProtection(context.aws, id)) ? 'It has termination protection.' : undefined;
-  if (clusterIsGoing)
-    return { ...saying(`It is a node of cluster ${cluster.name}, which has yet to go.`), tier: 'wait', protection };
-
-  const maker = tags['karpenter.sh/nodepool'] ? 'Karpenter launched it for' : 'It was a node of';
-  const scalingGroup = tags['aws:autoscaling:groupName'];
+function termination(
+  { InstanceId: id, BlockDeviceMappings = [], LaunchTime }: Instance,
+  label: string,
+  context: DiagnosisContext,
+): Change {
+  const volumeIds = BlockDeviceMappings.flatMap(({ Ebs }) => (Ebs?.DeleteOnTermination && Ebs.VolumeId) || []);
   return {
-    ...saying(
-      `${maker} cluster ${cluster.name}, which is gone.`,
-      ...(scalingGroup ? [`Auto Scaling group ${scalingGroup} replaces it, unless that is gone too.`] : []),
-    ),
-    tier: 'approval',
-    protection,
-    step: {
-      summary: `Terminate ${label}`,
-      permissions: [{ actions: [ACTION], resources: [context.place.arn('ec2', `instance/${id}`)] }],
-      run: async (aws) => {
-        const command = new TerminateInstancesCommand({ InstanceIds: [id] });
-        await unless('InvalidInstanceID.NotFound', aws.client(EC2Client).send(command));
-      },
+    summary: `Terminate ${label}`,
+    impact: 'disrupts',
+    touches: [{ type: 'AWS::EC2::Instance', id }],
+    affects: [],
+    notes: [
+      ...(LaunchTime ? [`It was last started on ${minuteOf(LaunchTime)}.`] : []),
+      `Whatever runs on it stops${volumeIds.length > 0 ? `, and ${listOf(volumeIds)} will be deleted with it` : ''}.`,
+    ],
+    permissions: [{ actions: [ACTION], resources: [context.place.arn('ec2', `instance/${id}`)] }],
+    run: async (aws) => {
+      const command = new TerminateInstancesCommand({ InstanceIds: [id] });
+      await unless('InvalidInstanceID.NotFound', aws.client(EC2Client).send(command));
     },
   };
+}
+
+async function judge(instance: Instance, found: Finding, context: DiagnosisContext): Promise<Finding> {
+  const { VpcId: vpcId, Operator } = instance;
+  const { tags = {}, label } = found;
+  const cluster = await context.clusters.tieOf(tags, { vpcId, createdAt: instance.LaunchTime?.getTime() });
+  const staying = (why: string): Finding => withoutStep({ ...found, cluster }, 'manual', why);
+  const clusterIsGoing = cluster?.standing === 'doomed' || cluster?.standing === 'deleting';
+  if (Operator?.Managed) {
+    return withoutStep({ ...found, cluster }, clusterIsGoing ? 'wait' : 'manual', `${Operator.Principal} manages it.`);
+  }
+  if (!cluster) return found;
+  if (!isNodeOf(cluster.name, instance, tags)) {
+    return staying(`It is tagged as cluster ${cluster.name}’s, but nothing shows that it is a node.`);
+  }
+  if (!clusterIsGoing && cluster.standing !== 'gone')
+    return staying(`It is a node of cluster ${cluster.name}, which may be alive.`);
+
+  const maker = tags['karpenter.sh/nodepool'] ? 'Karpenter launched it for' : 'It was launched as a node of';
+  const scalingGroup = tags['aws:autoscaling:groupName'];
+  const evidence = [
+    ...found.evidence,
+    `${maker} cluster ${cluster.name}${clusterIsGoing ? '' : ', which is gone'}.`,
+    ...(scalingGroup ? [`Auto Scaling group ${scalingGroup} replaces it, unless that is gone too.`] : []),
+  ];
+  return { ...found, cluster, evidence, tier: 'approval', step: termination(instance, label, context) };
 }
 
 export async function instanceFinding(instance: Instance, context: DiagnosisContext): Promise<Finding> {
@@ -88,8 +107,13 @@ export async function instanceFinding(instance: Instance, context: DiagnosisCont
     identities,
     link: context.place.link('ec2', `InstanceDetails:instanceId=${id}`),
   };
-  if (State?.Name === 'shutting-down') return { ...found, tier: 'wait' };
-  const running = { ...found, tags, workloadIn: instance.VpcId };
+  if (State?.Name === 'shutting-down') return withoutStep(found, 'wait');
+  const { VpcId: vpcId, SubnetId } = instance;
+  const running = {
+    ...found,
+    tags,
+    runsIn: vpcId ? [{ vpcId, subnetIds: SubnetId ? [SubnetId] : undefined }] : undefined,
+  };
   if (identities.some((identity) => context.member(identity)?.disposition === 'pending')) return running;
   return judge(instance, running, context).catch(withFailedLookup(running));
 }
@@ -104,7 +128,7 @@ export const instance: Kind = {
   name: KIND,
   summary: 'An instance: terminated only if it was a node (Karpenter’s or self-managed) of a deleted cluster',
   tiers: ['approval', 'wait', 'manual'],
-  reads: ['ec2:DescribeInstanceAttribute', 'ec2:DescribeInstances'],
+  reads: ['ec2:DescribeInstances'],
   changes: [ACTION],
   prevention:
     'Terminate instances before deleting their network; with Karpenter, delete the NodePools while it still runs.',

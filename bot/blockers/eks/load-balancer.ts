@@ -1,25 +1,21 @@
-import {
-  type LoadBalancer,
-  deleteLoadBalancer,
-  hasDeletionProtection,
-  readLoadBalancer,
-  targetsOf,
-} from '../../aws/load-balancers.ts';
-import { endpointServices, securityGroupsIn, type NetworkInterface, interfacesAt } from '../../aws/network.ts';
+import { deleteLoadBalancer, type LoadBalancer, readLoadBalancer, targetsOf } from '../../aws/load-balancers.ts';
+import { endpointServices, interfacesAt, type NetworkInterface, securityGroupsIn } from '../../aws/network.ts';
 import { taggedFor } from '../../aws/tagged.ts';
 import { tagsOf } from '../../aws/tags.ts';
 import type { ClusterTie } from '../../core/cluster.ts';
 import type { Resource } from '../../core/diagnosis.ts';
+import type { Ref } from '../../core/facts.ts';
 import { listOf } from '../../core/words.ts';
-import { type Finding, type Kind, ofType } from '../kind.ts';
-import { securityGroupFinding } from '../network/security-group.ts';
-import { MONTHLY } from '../network/prices.ts';
-import { releasedInterface } from '../network/unowned-interface.ts';
+import { CLASSIC_LOAD_BALANCER, LOAD_BALANCER } from '../../resources/load-balancers.ts';
 import { CLUSTER_LEFTOVERS, type DiagnosisContext } from '../context.ts';
+import { type Change, type Finding, type Kind, ofType, withoutStep } from '../kind.ts';
+import { MONTHLY } from '../network/prices.ts';
+import { securityGroupFinding } from '../network/security-group.ts';
+import { releasedInterface } from '../network/unowned-interface.ts';
 import { withFailedLookup } from '../unknown.ts';
 import { claimedBy, isLeftBy } from './leftovers.ts';
 import { targetGroup, targetGroupFinding } from './target-group.ts';
-import { existingTargets, losesTraffic } from './targets.ts';
+import { describeTargets, effectOn, existingTargets } from './targets.ts';
 
 const KIND = 'load-balancer';
 const ACTION = 'elasticloadbalancing:DeleteLoadBalancer';
@@ -29,7 +25,7 @@ function madeFor({ tags }: LoadBalancer, cluster: ClusterTie): string {
   const service = tags['kubernetes.io/service-name'] ?? tags['service.k8s.aws/stack'];
   const ingress = tags['ingress.k8s.aws/stack'];
   const object = service ? ` for Service ${service}` : ingress ? ` for Ingress ${ingress}` : '';
-  return `Cluster ${cluster.name} made it${object}.`;
+  return cluster.marked ? `Cluster ${cluster.name} made it${object}.` : `It is tagged as cluster ${cluster.name}’s.`;
 }
 
 async function servicesInFront({ arn }: LoadBalancer, context: DiagnosisContext): Promise<Finding[]> {
@@ -67,7 +63,7 @@ async function companionsOf(balancer: LoadBalancer, cluster: string, context: Di
   return (await Promise.all([...targetGroups, ...groups])).flat().map((finding) => ({ ...finding, leftoverOf: arn }));
 }
 
-async function judge(balancer: LoadBalancer, found: Finding, context: DiagnosisContext): Promise<Finding[]> {
+async function judge(balancer: LoadBalancer, ref: Ref, found: Finding, context: DiagnosisContext): Promise<Finding[]> {
   const { arn, tags, vpcId = '', createdAt } = balancer;
   const [cluster, services] = await Promise.all([
     context.clusters.tieOf(tags, { vpcId, createdAt }),
@@ -78,59 +74,59 @@ async function judge(balancer: LoadBalancer, found: Finding, context: DiagnosisC
     cluster,
     evidence: [cluster ? madeFor(balancer, cluster) : 'No Kubernetes cluster owns it.'],
   };
-  const saying = (...more: string[]): Finding => ({ ...finding, evidence: [...finding.evidence, ...more] });
   const others = services.filter((service) => context.member(service)?.disposition !== 'pending');
-  if (others.length > 0) return [saying(`It is behind ${listOf(others.map(({ label }) => label))}.`), ...others];
-  if (!cluster) return [finding];
-  if (cluster.standing === 'live') return [saying('That cluster exists.')];
-
-  const [protectedFromDeletion, registered] = await Promise.all([
-    !balancer.classic && hasDeletionProtection(context.aws, arn),
-    Promise.all(balancer.targetGroups.map((group) => targetsOf(context.aws, group.arn))),
-  ]);
-  if (protectedFromDeletion) return [{ ...finding, protection: 'It has deletion protection.' }];
-  if (cluster.standing === 'doomed' || cluster.standing === 'deleting') {
-    return [{ ...saying('It is looked at again once that cluster is gone.'), tier: 'wait' }];
+  if (others.length > 0) {
+    return [withoutStep(finding, 'manual', `It is behind ${listOf(others.map(({ label }) => label))}.`), ...others];
   }
+  if (!cluster) return [finding];
+  if (cluster.standing === 'live') return [withoutStep(finding, 'manual', 'That cluster exists.')];
 
+  const registered = await Promise.all(balancer.targetGroups.map((group) => targetsOf(context.aws, group.arn)));
   const instances = balancer.instanceIds.map((instanceId) => ({ id: instanceId, healthy: false }));
   const targets = await existingTargets([...instances, ...registered.flat()], vpcId, context);
-  const gone = cluster.standing === 'gone';
-  const described = saying(
-    gone ? 'That cluster is gone.' : 'That may be a live cluster outside EKS, or an earlier one with the same name.',
-    targets.length > 0 ? `Its targets ${listOf(targets)} still exist.` : 'None of its targets exists.',
-  );
-  if (!gone && targets.length > 0) return [described];
+  const mayRedirect = !balancer.classic && balancer.targetGroups.length === 0;
+  const evidence = [
+    ...finding.evidence,
+    ...(cluster.standing === 'gone' ? ['That cluster is gone.'] : []),
+    ...(cluster.standing === 'unknown'
+      ? ['That may be a live cluster outside EKS, or an earlier one with the same name.']
+      : []),
+    mayRedirect ? 'It has no target group, but it may still redirect or answer by itself.' : describeTargets(targets),
+  ];
+  if (cluster.standing === 'unknown' && targets.ids.length > 0) return [{ ...finding, evidence }];
 
-  const companions = await companionsOf(balancer, cluster.name, context);
-  const step = {
+  const clusterIsGoing = cluster.standing === 'doomed' || cluster.standing === 'deleting';
+  const companions = clusterIsGoing ? [] : await companionsOf(balancer, cluster.name, context);
+  const step: Change = {
     summary: `Delete ${finding.label}`,
     permissions: [{ actions: [ACTION], resources: [arn] }],
-    risks: targets.map(losesTraffic),
+    touches: [ref],
+    ...effectOn(targets),
+    notes: ['Its DNS name stops resolving, and cannot be had again.'],
     companions: companions.map((companion) => companion.id),
-    run: (aws: DiagnosisContext['aws']) => deleteLoadBalancer(aws, balancer),
+    run: (aws) => deleteLoadBalancer(aws, balancer),
   };
-  const after = services.map((service) => service.id);
-  return [{ ...described, tier: gone && targets.length === 0 ? 'auto' : 'approval', step, after }, ...companions];
+  const tier = targets.ids.length > 0 || mayRedirect ? 'approval' : 'auto';
+  return [{ ...finding, evidence, tier, step, after: services.map((service) => service.id) }, ...companions];
 }
 
 async function describe(balancer: LoadBalancer, context: DiagnosisContext): Promise<Finding[]> {
-  const { arn, name, classic } = balancer;
-  const identity = { type: `AWS::ElasticLoadBalancing${classic ? '' : 'V2'}::LoadBalancer`, id: classic ? name : arn };
-  if (context.member(identity)?.disposition === 'pending') return [];
+  const { arn, name, classic, vpcId, subnetIds } = balancer;
+  const ref = classic ? { type: CLASSIC_LOAD_BALANCER, id: name } : { type: LOAD_BALANCER, id: arn };
+  if (context.member(ref)?.disposition === 'pending') return [];
   const found: Finding = {
     kind: KIND,
     id: arn,
     label: `load balancer ${name}`,
     tier: 'manual',
     evidence: [],
-    identities: [identity],
+    identities: [ref],
     tags: balancer.tags,
-    workloadIn: balancer.vpcId,
+    runsIn: vpcId ? [{ vpcId, subnetIds }] : undefined,
     monthlyCost: classic ? MONTHLY.classicBalancer : MONTHLY.balancer,
     link: context.place.link('ec2', `LoadBalancers:search=${name}`),
   };
-  return judge(balancer, found, context).catch((error: unknown) => [withFailedLookup(found)(error)]);
+  return judge(balancer, ref, found, context).catch((error: unknown) => [withFailedLookup(found)(error)]);
 }
 
 async function identify(eni: NetworkInterface, context: DiagnosisContext): Promise<Finding[]> {
@@ -157,11 +153,11 @@ async function leftBy({ id: name }: Resource, context: DiagnosisContext): Promis
 export const loadBalancer: Kind = {
   name: KIND,
   summary:
-    'A load balancer: deleted unattended if its cluster and all its targets are gone. Only Kubernetes’ are ever offered',
+    'A load balancer: deleted unattended if a controller made it, and its cluster and all its targets are gone. Only Kubernetes’ are ever offered',
   tiers: ['auto', 'approval', 'wait', 'manual'],
   reads: [
     'ec2:DescribeVpcEndpointServiceConfigurations',
-    'elasticloadbalancing:DescribeLoadBalancerAttributes',
+
     'elasticloadbalancing:DescribeLoadBalancers',
     ...targetGroup.reads,
   ],

@@ -7,11 +7,11 @@ import {
 } from '../../aws/load-balancers.ts';
 import { taggedFor } from '../../aws/tagged.ts';
 import type { Resource } from '../../core/diagnosis.ts';
-import { listOf } from '../../core/words.ts';
-import { type Finding, type Kind, ofType } from '../kind.ts';
+import { TARGET_GROUP } from '../../resources/load-balancers.ts';
 import { CLUSTER_LEFTOVERS, COMPANION, type DiagnosisContext } from '../context.ts';
+import { type Finding, type Kind, ofType } from '../kind.ts';
 import { isLeftBy } from './leftovers.ts';
-import { existingTargets, losesTraffic } from './targets.ts';
+import { describeTargets, effectOn, existingTargets } from './targets.ts';
 
 const KIND = 'target-group';
 const ACTION = 'elasticloadbalancing:DeleteTargetGroup';
@@ -26,13 +26,14 @@ export async function targetGroupFinding(group: TargetGroup, context: DiagnosisC
     label,
     tags,
     cluster: await context.clusters.tieOf(tags, { vpcId }),
-    tier: targets.length > 0 ? 'approval' : 'auto',
-    evidence: [targets.length > 0 ? `Its targets ${listOf(targets)} still exist.` : 'None of its targets exists.'],
+    tier: targets.ids.length > 0 ? 'approval' : 'auto',
+    evidence: [describeTargets(targets)],
     after: group.balancerArns,
     step: {
       summary: `Delete ${label}`,
       permissions: [{ actions: [ACTION], resources: [arn] }],
-      risks: targets.map(losesTraffic),
+      touches: [{ type: TARGET_GROUP, id: arn }],
+      ...effectOn(targets),
       run: (aws) => deleteTargetGroup(aws, arn),
     },
   };

@@ -3,16 +3,16 @@ import { type Aws, collect, once } from '../../aws/aws.ts';
 import { unless } from '../../aws/errors.ts';
 import { tagsOf } from '../../aws/tags.ts';
 import { ownedTag } from '../../core/cluster.ts';
-import { DAY } from '../../core/time.ts';
-import { type Finding, type Kind, ofType } from '../kind.ts';
-import { MONTHLY_PER_GIB } from '../network/prices.ts';
+import { HOUR } from '../../core/time.ts';
 import { CLUSTER_LEFTOVERS, type DiagnosisContext } from '../context.ts';
+import { type Finding, type Kind, ofType, withoutStep } from '../kind.ts';
+import { MONTHLY_PER_GIB } from '../network/prices.ts';
 import { claimedBy, isLeftBy } from './leftovers.ts';
 
 const KIND = 'volume';
 const ACTIONS = ['ec2:CreateSnapshot', 'ec2:DeleteVolume'];
-/** An older snapshot may lack what was written since. */
-const SNAPSHOT_COUNTS_FOR = DAY;
+/** Passes come minutes apart. After a longer gap, the volume may have been attached and written to unseen. */
+const SNAPSHOT_COUNTS_FOR = HOUR;
 
 const detachedVolumes = once((aws, cluster: string) => {
   const Filters = [
@@ -31,11 +31,10 @@ const detachedVolumes = once((aws, cluster: string) => {
 
 async function snapshotThenDelete(
   VolumeId: string,
-  cluster: string,
+  Description: string,
   context: DiagnosisContext,
   fixer: Aws,
 ): Promise<'unfinished' | void> {
-  const Description = `Taken by Unstuck before deleting ${VolumeId} of cluster ${cluster}`;
   const pages = ec2.paginateDescribeSnapshots(
     { client: context.aws.client(ec2.EC2Client) },
     { OwnerIds: ['self'], Filters: [{ Name: 'volume-id', Values: [VolumeId] }] },
@@ -43,17 +42,17 @@ async function snapshotThenDelete(
   const own = (await collect(pages, (page) => page.Snapshots)).filter(
     (snapshot) => snapshot.Description === Description,
   );
-  const recent = own.filter(({ StartTime }) => context.now - (StartTime?.getTime() ?? 0) < SNAPSHOT_COUNTS_FOR);
+  const isFresh = ({ State, StartTime, CompletionTime = StartTime }: ec2.Snapshot): boolean =>
+    State === 'completed' && context.now - (CompletionTime?.getTime() ?? 0) < SNAPSHOT_COUNTS_FOR;
   const client = fixer.client(ec2.EC2Client);
 
-  if (recent.some(({ State }) => State === 'completed')) {
+  if (own.some(isFresh)) {
     await unless('InvalidVolume.NotFound', client.send(new ec2.DeleteVolumeCommand({ VolumeId })));
     return;
   }
   if (own.some(({ State }) => State === 'pending')) return 'unfinished';
-  const failed = recent.find(({ State }) => State === 'error');
-  if (failed)
-    throw new Error(`Snapshot ${failed.SnapshotId} failed, so the volume stays. Delete that snapshot to try again`);
+  const failed = own.find(({ State }) => State === 'error');
+  if (failed) throw new Error(`Snapshot ${failed.SnapshotId} failed, so the volume stays`);
   await client.send(new ec2.CreateSnapshotCommand({ VolumeId, Description }));
   return 'unfinished';
 }
@@ -64,32 +63,47 @@ async function describe(volume: ec2.Volume, name: string, context: DiagnosisCont
   const label = `volume ${id} (${Size} GiB ${VolumeType})`;
   const claim = tags['kubernetes.io/created-for/pvc/name'];
   const { partition, region } = context.place;
-  return {
+  const finding: Finding = {
     kind: KIND,
     id,
     label,
     tags,
     cluster: await context.clusters.tieOf(tags, { createdAt: volume.CreateTime?.getTime() }),
-    tier: volume.Operator?.Managed ? 'manual' : 'approval',
+    tier: 'approval',
     evidence: [`Cluster ${name} made it${claim ? ` for the claim ${claim}` : ''}, and nothing has it attached.`],
     monthlyCost: Size * (MONTHLY_PER_GIB[VolumeType] ?? 0),
     link: context.place.link('ec2', `VolumeDetails:volumeId=${id}`),
     step: {
       summary: `Snapshot ${label}, then delete it`,
+      impact: 'removes',
+      touches: [{ type: 'AWS::EC2::Volume', id }],
+      affects: [],
+      notes: ['The snapshot stays. EC2 does not tell when the volume was last written to.'],
       permissions: [
         { actions: ACTIONS, resources: [context.place.arn('ec2', `volume/${id}`)] },
         { actions: ['ec2:CreateSnapshot'], resources: [`arn:${partition}:ec2:${region}::snapshot/*`] },
       ],
       record: `The snapshot’s description names ${id}. Its tags were ${JSON.stringify(tags)}`,
-      run: (aws) => snapshotThenDelete(id, name, context, aws),
+      // The approval's time in the description keeps a snapshot that was taken under another from counting.
+      run: (aws, { approvedAt = context.now }) =>
+        snapshotThenDelete(
+          id,
+          `Taken by Unstuck before deleting ${id} of cluster ${name}, as approved at ${new Date(approvedAt).toISOString()}`,
+          context,
+          aws,
+        ),
     },
   };
+  return volume.Operator?.Managed
+    ? withoutStep(finding, 'manual', `${volume.Operator.Principal} manages it.`)
+    : finding;
 }
 
 export const volume: Kind = {
   name: KIND,
-  summary: 'A detached EBS volume of a deleted cluster: deleted only after its snapshot has completed',
-  tiers: ['approval'],
+  summary:
+    'A detached EBS volume of a deleted cluster: deleted only after a snapshot, taken under the same approval, has completed',
+  tiers: ['approval', 'manual'],
   reads: ['ec2:DescribeSnapshots', 'ec2:DescribeVolumes'],
   changes: ACTIONS,
   prevention: 'Delete PersistentVolumeClaims while the EBS CSI driver still runs.',

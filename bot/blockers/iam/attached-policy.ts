@@ -1,11 +1,5 @@
 import { paginateListEntitiesForPolicy, type PolicyUsageType } from '@aws-sdk/client-iam';
 import type { Aws } from '../../aws/aws.ts';
-import { stackOwning } from '../../aws/stacks.ts';
-import { capitalised } from '../../core/words.ts';
-import { foreignClaims, names } from '../claims.ts';
-import { failedWith, type Finding, type Kind, ofType } from '../kind.ts';
-import type { DiagnosisContext } from '../context.ts';
-import { type Attachment, ENTITY_READS, outside } from './attachment.ts';
 import {
   detailsOf,
   type Entity,
@@ -18,7 +12,13 @@ import {
   principalOf,
   TYPES,
   unlessGone,
-} from './entities.ts';
+} from '../../aws/iam-entities.ts';
+import { stackOwning } from '../../aws/stacks.ts';
+import { capitalised } from '../../core/words.ts';
+import { foreignClaims, names } from '../claims.ts';
+import type { DiagnosisContext } from '../context.ts';
+import { failedWith, type Finding, type Kind, ofType } from '../kind.ts';
+import { type Attachment, ENTITY_READS, outside } from './attachment.ts';
 import { attachedArns, CALLS, denies, managedDocument } from './policies.ts';
 
 const KIND = 'iam-attached-policy';

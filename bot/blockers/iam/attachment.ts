@@ -1,15 +1,15 @@
 import type { Aws } from '../../aws/aws.ts';
-import { describeFailure } from '../../aws/errors.ts';
+import { detailsOf, type Entity, labelOf, TYPES, unlessGone } from '../../aws/iam-entities.ts';
 import { isCustom } from '../../aws/stack-tree.ts';
 import type { Resource } from '../../core/diagnosis.ts';
-import { keepTagIn } from '../../core/tags.ts';
+import type { Ref } from '../../core/facts.ts';
+import { minuteOf } from '../../core/time.ts';
 import { capitalised, listOf } from '../../core/words.ts';
 import { type Claim, claimedBy, keptClaims, pendingClaims } from '../claims.ts';
-import { awsCommand, type Finding } from '../kind.ts';
-import { namesake } from '../namesake.ts';
 import type { DiagnosisContext } from '../context.ts';
-import { hasFailed } from '../skip.ts';
-import { detailsOf, type Entity, labelOf, TYPES, unlessGone } from './entities.ts';
+import { awsCommand, type Finding, withoutStep } from '../kind.ts';
+import { hasFailed } from '../resource-status.ts';
+import { withFailedLookup } from '../unknown.ts';
 
 export const ENTITY_READS = ['iam:GetGroup', 'iam:GetPolicy', 'iam:GetRole', 'iam:GetUser'];
 
@@ -40,16 +40,6 @@ async function maker(claims: Claim[], { madeBy }: Attachment, unsure: boolean): 
   return undefined;
 }
 
-/** Why the stack's entity must not be touched: it is tagged to stay, or its name has passed to another. */
-export async function protectionOf(
-  context: DiagnosisContext,
-  resource: Resource,
-  held: Entity,
-): Promise<string | undefined> {
-  const { tags, createdAt } = await detailsOf(context.aws, held);
-  return keepTagIn(tags) ?? namesake(context, resource, { tags, createdAt: () => createdAt });
-}
-
 /**
  * The stack's functions, clusters and the like that still run as this role. They may need its policies to clean up
  * after themselves, and they stay if the delete cannot go on.
@@ -67,50 +57,59 @@ function runningAs(context: DiagnosisContext, { type, stack }: Resource): string
 
 async function lastUse(context: DiagnosisContext, entities: Entity[]): Promise<string[]> {
   const role = entities.find(({ sort }) => sort === 'role');
-  const at = role && (await detailsOf(context.aws, role)).lastUsedAt?.toISOString();
-  return role && at
-    ? [`${capitalised(labelOf(role))} was last used on ${at.slice(0, 10)} at ${at.slice(11, 16)} UTC.`]
-    : [];
+  const at = role && (await detailsOf(context.aws, role)).lastUsedAt;
+  return role && at ? [`${capitalised(labelOf(role))} was last used on ${minuteOf(at)}.`] : [];
 }
 
-async function offer(context: DiagnosisContext, resource: Resource, attachment: Attachment): Promise<Partial<Finding>> {
+const refOf = ({ sort, id }: Entity): Ref => ({ type: TYPES[sort], id });
+
+/** Whether the step takes a permission from a role, user or group that stays. */
+const takesFromOther = (context: DiagnosisContext, { held, other }: Attachment): boolean =>
+  other !== undefined &&
+  other.sort !== 'policy' &&
+  (held.sort === 'policy' || held.sort === 'group') &&
+  context.member(refOf(other))?.disposition !== 'pending';
+
+async function offer(
+  context: DiagnosisContext,
+  resource: Resource,
+  attachment: Attachment,
+  found: Finding,
+): Promise<Finding> {
   const { held, other, makers, removal } = attachment;
   const claim =
     (await maker(keptClaims(context, makers), attachment, true)) ??
     (await maker(await attachment.suspects(), attachment, true));
-  if (claim) return claimedBy(claim);
+  if (claim) {
+    const { tier, evidence } = claimedBy(claim);
+    return withoutStep(found, tier, ...evidence);
+  }
 
   const { widens, record } = await attachment.inspect();
-  const protection =
-    (await protectionOf(context, resource, held)) ?? (other && keepTagIn((await detailsOf(context.aws, other)).tags));
   const after = runningAs(context, resource);
+  const disrupts = takesFromOther(context, attachment);
   return {
+    ...found,
     tier: 'approval',
     evidence: [
+      ...found.evidence,
       ...(widens ? [widens] : []),
-      ...(await lastUse(context, other ? [held, other] : [held])),
       ...(after.length > 0 ? [`It stays until the stack has deleted ${listOf(after)}, which may need it.`] : []),
     ],
-    protection,
     after,
     command: awsCommand(context, 'iam', ...removal.command),
     step: {
       summary: removal.summary,
-      optIn: 'iam',
-      disrupts: Boolean(identitiesOf(context, attachment)?.length),
-      widensAccess: widens !== undefined,
+      impact: widens ? 'widens-access' : disrupts ? 'disrupts' : 'removes',
+      touches: [refOf(held)],
+      // The other end's stack has a say only if that end loses a permission.
+      affects: other ? [{ ...refOf(other), ownerHasSay: disrupts ? undefined : false }] : [],
+      notes: await lastUse(context, other ? [held, other] : [held]),
       record,
       permissions: [{ actions: [removal.action], resources: [(await detailsOf(context.aws, removal.on)).arn] }],
       run: async (aws) => void (await unlessGone(removal.run(aws))),
     },
   };
-}
-
-/** Taking a permission from a role or user that stays changes it, so its own stack has a say. */
-function identitiesOf(context: DiagnosisContext, { held, other }: Attachment): Finding['identities'] {
-  if (!other || (held.sort !== 'policy' && held.sort !== 'group') || other.sort === 'policy') return [];
-  const identity = { id: other.id, type: TYPES[other.sort] };
-  return context.member(identity)?.disposition === 'pending' ? [] : [identity];
 }
 
 /** The attachments that the stack will not remove itself, as findings. */
@@ -123,21 +122,8 @@ export async function outside(
     // Once the delete has failed, a property that cannot be read no longer explains an attachment.
     if (await maker(pendingClaims(context, attachment.makers), attachment, !hasFailed(resource))) return [];
     const { id, kind, label, scope, evidence } = attachment;
-    const offered = await offer(context, resource, attachment).catch((error: unknown): Partial<Finding> => ({
-      unknown: describeFailure(error),
-    }));
-    return [
-      {
-        id,
-        kind,
-        label,
-        scope,
-        tier: 'manual',
-        identities: identitiesOf(context, attachment),
-        ...offered,
-        evidence: [...evidence, ...(offered.evidence ?? [])],
-      },
-    ];
+    const found: Finding = { id, kind, label, scope, evidence, tier: 'manual', identities: [] };
+    return [await offer(context, resource, attachment, found).catch(withFailedLookup(found))];
   });
   return (await Promise.all(findings)).flat();
 }

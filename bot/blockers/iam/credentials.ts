@@ -1,8 +1,8 @@
 import * as iam from '@aws-sdk/client-iam';
+import { iamOf, listed, TYPES, unlessGone } from '../../aws/iam-entities.ts';
 import type { Resource } from '../../core/diagnosis.ts';
-import { awsCommand, failedWith, type Finding, type Kind, ofType } from '../kind.ts';
 import type { DiagnosisContext } from '../context.ts';
-import { iamOf, listed, TYPES, unlessGone } from './entities.ts';
+import { awsCommand, failedWith, type Finding, type Kind, ofType } from '../kind.ts';
 
 const KIND = 'iam-credential';
 /** IAM's wording for SSH keys and for credentials that are specific to a service. */

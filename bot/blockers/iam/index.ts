@@ -4,13 +4,5 @@ import { userCredential } from './credentials.ts';
 import { inlinePolicy } from './inline-policy.ts';
 import { instanceProfile } from './instance-profile.ts';
 import { groupMembership } from './membership.ts';
-import { entityNamesake } from './namesake.ts';
 
-export const IAM_KINDS: Kind[] = [
-  attachedPolicy,
-  inlinePolicy,
-  instanceProfile,
-  groupMembership,
-  userCredential,
-  entityNamesake,
-];
+export const IAM_KINDS: Kind[] = [attachedPolicy, inlinePolicy, instanceProfile, groupMembership, userCredential];

@@ -1,9 +1,17 @@
+import {
+  iamOf,
+  labelOf,
+  type Principal,
+  PRINCIPAL_SORTS,
+  PRINCIPAL_TYPES,
+  principalOf,
+  TYPES,
+} from '../../aws/iam-entities.ts';
 import { capitalised } from '../../core/words.ts';
 import { entriesOf, foreignClaims, names } from '../claims.ts';
-import { failedWith, type Kind, ofType } from '../kind.ts';
 import type { DiagnosisContext } from '../context.ts';
+import { failedWith, type Kind, ofType } from '../kind.ts';
 import { type Attachment, ENTITY_READS, outside } from './attachment.ts';
-import { iamOf, labelOf, type Principal, PRINCIPAL_SORTS, PRINCIPAL_TYPES, principalOf, TYPES } from './entities.ts';
 import { CALLS, denies, inlineDocument, inlineNames } from './policies.ts';
 
 const KIND = 'iam-inline-policy';

@@ -1,16 +1,16 @@
 import * as iam from '@aws-sdk/client-iam';
+import { iamOf, instanceProfileNamed, listed, TYPES, unlessGone } from '../../aws/iam-entities.ts';
 import { type Instance, instancesBy } from '../../aws/network.ts';
 import { tagsOf } from '../../aws/tags.ts';
 import type { Resource } from '../../core/diagnosis.ts';
 import { listOf } from '../../core/words.ts';
-import { awsCommand, failedWith, type Finding, type Kind, ofType, type RunnableStep } from '../kind.ts';
+import { INSTANCE_PROFILE } from '../../resources/iam.ts';
 import type { DiagnosisContext } from '../context.ts';
-import { hasFailed } from '../skip.ts';
-import { protectionOf } from './attachment.ts';
-import { iamOf, listed, TYPES, unlessGone } from './entities.ts';
+import { awsCommand, type Change, failedWith, type Finding, type Kind, ofType, withoutStep } from '../kind.ts';
+import { hasFailed } from '../resource-status.ts';
 
 const KIND = 'iam-instance-profile';
-const TYPE = 'AWS::IAM::InstanceProfile';
+
 const REMOVE = 'iam:RemoveRoleFromInstanceProfile';
 const DELETE = 'iam:DeleteInstanceProfile';
 /** EKS makes one for each managed node group, and deletes it with the group. */
@@ -27,12 +27,17 @@ async function isGoing(context: DiagnosisContext, { InstanceId, Tags, VpcId, Lau
   return tie !== undefined && tie.standing !== 'live' && tie.standing !== 'unknown';
 }
 
-function removal(RoleName: string, InstanceProfileName: string, arn: string, deletes: boolean): RunnableStep {
+function removal(RoleName: string, InstanceProfileName: string, arn: string, deletes: boolean): Change {
   return {
     summary: deletes
       ? `Delete instance profile ${InstanceProfileName}`
       : `Remove role ${RoleName} from instance profile ${InstanceProfileName}`,
-    optIn: 'iam',
+    impact: 'removes',
+    touches: [
+      { type: INSTANCE_PROFILE, id: InstanceProfileName },
+      { type: TYPES.role, id: RoleName },
+    ],
+    affects: [],
     risks: deletes ? ['The profile itself is deleted.'] : [],
     record: `Instance profile ${arn} held role ${RoleName}.`,
     permissions: [{ actions: deletes ? [REMOVE, DELETE] : [REMOVE], resources: [arn] }],
@@ -46,8 +51,7 @@ function removal(RoleName: string, InstanceProfileName: string, arn: string, del
 }
 
 async function examine(context: DiagnosisContext, role: Resource, name: string): Promise<Finding[]> {
-  const command = new iam.GetInstanceProfileCommand({ InstanceProfileName: name });
-  const profile = (await unlessGone(iamOf(context.aws).send(command)))?.InstanceProfile;
+  const profile = await instanceProfileNamed(context.aws, name);
   if (!profile?.Arn) return [];
   const tags = tagsOf(profile.Tags);
   const createdAt = profile.CreateDate?.getTime();
@@ -65,13 +69,12 @@ async function examine(context: DiagnosisContext, role: Resource, name: string):
     kind: KIND,
     scope: role.id,
     label: `instance profile ${name}`,
-    tier: 'approval',
-    identities: [{ id: name, type: TYPE }],
+    tier: 'manual',
+    identities: [{ id: name, type: INSTANCE_PROFILE }],
     tags,
-    createdAt,
     evidence: [`It contains role ${role.id}, and the stack will not take that out.`],
   };
-  const inUse = (why: string): Finding => ({ ...finding, tier: 'manual', evidence: [...finding.evidence, why] });
+  const inUse = (why: string): Finding => withoutStep(finding, 'manual', why);
   if (region !== context.place.region) return [inUse(`It is for a cluster in ${region}.`)];
   if (staying.length > 0) {
     const named = staying.map((id): Finding => ({
@@ -94,7 +97,7 @@ async function examine(context: DiagnosisContext, role: Resource, name: string):
         ...(karpenters ? [`Karpenter made it for cluster ${tie.name}, which is gone.`] : []),
       ],
       after: users.map(({ InstanceId }) => InstanceId),
-      protection: await protectionOf(context, role, { sort: 'role', id: role.id }),
+      tier: 'approval',
       command: awsCommand(context, 'iam', ...words),
       step: removal(role.id, name, profile.Arn, karpenters),
     },
@@ -118,7 +121,7 @@ export const instanceProfile: Kind = {
       const nodeGroupsToGo = !hasFailed(role) && context.pending('AWS::EKS::Nodegroup').length > 0;
       const profiles = (await listed(pages, (page) => page.InstanceProfiles))
         .flatMap(({ InstanceProfileName }) => InstanceProfileName ?? [])
-        .filter((id) => context.member({ id, type: TYPE })?.disposition !== 'pending')
+        .filter((id) => context.member({ id, type: INSTANCE_PROFILE })?.disposition !== 'pending')
         .filter((name) => !(nodeGroupsToGo && NODE_GROUP_PROFILE.test(name)));
       return (await Promise.all(profiles.map((name) => examine(context, role, name)))).flat();
     },

@@ -1,9 +1,9 @@
 import { paginateGetGroup, paginateListGroupsForUser, RemoveUserFromGroupCommand } from '@aws-sdk/client-iam';
+import { iamOf, listed, type Principal, TYPES } from '../../aws/iam-entities.ts';
 import { foreignClaims, names } from '../claims.ts';
-import { failedWith, type Kind, ofType } from '../kind.ts';
 import type { DiagnosisContext } from '../context.ts';
+import { failedWith, type Kind, ofType } from '../kind.ts';
 import { type Attachment, ENTITY_READS, outside } from './attachment.ts';
-import { iamOf, listed, type Principal, TYPES } from './entities.ts';
 import { groupDenies } from './policies.ts';
 
 const KIND = 'iam-membership';

@@ -2,7 +2,7 @@
 import * as iam from '@aws-sdk/client-iam';
 import { z } from 'zod';
 import { type Aws, once } from '../../aws/aws.ts';
-import { detailsOf, iamOf, listed, type Principal, type PrincipalType } from './entities.ts';
+import { detailsOf, iamOf, listed, type Principal, type PrincipalType } from '../../aws/iam-entities.ts';
 
 type Client = iam.IAMClient;
 

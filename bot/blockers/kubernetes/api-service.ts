@@ -3,7 +3,7 @@ import { connect } from '../../aws/kubernetes/connection.ts';
 import type { ApiService } from '../../aws/kubernetes/objects.ts';
 import { listOf } from '../../core/words.ts';
 import type { Kind } from '../kind.ts';
-import { type Cause, conditionMessage, type ClusterContext } from './cluster-context.ts';
+import { type Cause, type ClusterContext, conditionMessage } from './cluster-context.ts';
 
 export const apiService: Kind = {
   name: 'kubernetes-api-service',
@@ -38,7 +38,7 @@ async function causeIn({ metadata, spec, status }: ApiService, inCluster: Cluste
       evidence: [stalls, `Its ${service} is gone.`],
       step: {
         summary: `Delete ${label} in cluster ${cluster.name}`,
-        permissions: [],
+        ...inCluster.change,
         record: `It sent ${api} to ${service}.`,
         run: async (aws) => deleteApiService(await connect(aws, cluster, context.actor.type), metadata),
       },

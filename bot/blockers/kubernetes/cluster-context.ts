@@ -4,9 +4,9 @@ import { describeCluster } from '../../aws/eks.ts';
 import { connect } from '../../aws/kubernetes/connection.ts';
 import type { Metadata, Namespace } from '../../aws/kubernetes/objects.ts';
 import { ClusterReads } from '../../aws/kubernetes/reads.ts';
-import type { Actor } from '../../core/diagnosis.ts';
-import type { Finding } from '../kind.ts';
+import type { Actor, Resource } from '../../core/diagnosis.ts';
 import type { DiagnosisContext } from '../context.ts';
+import type { Change, Finding } from '../kind.ts';
 import type { Declared } from './declared.ts';
 
 /** A stuck custom resource's cluster, from within. */
@@ -14,6 +14,8 @@ export interface ClusterContext {
   context: DiagnosisContext;
   cluster: Cluster;
   reads: ClusterReads;
+  /** What any change inside the cluster does in AWS's terms: it lets the custom resource be deleted. */
+  change: Pick<Change, 'touches' | 'affects' | 'permissions'> & { impact: 'removes' };
   /** Whether the custom resource put this object there. */
   owns: (group: string, kind: string, metadata: Metadata) => boolean;
   /** The namespaces that it put there, and that are being deleted. */
@@ -45,6 +47,7 @@ const ownerTest =
 /** Throws a KubernetesError that says why, if the cluster cannot be reached. */
 export async function openCluster(
   cluster: Cluster,
+  resource: Resource,
   declared: Declared,
   context: DiagnosisContext,
 ): Promise<ClusterContext> {
@@ -53,7 +56,13 @@ export async function openCluster(
   const terminating = (await reads.namespaces()).filter(
     ({ metadata }) => metadata.deletionTimestamp && owns('', 'Namespace', metadata),
   );
-  return { context, cluster, reads, owns, terminating };
+  const change: ClusterContext['change'] = {
+    impact: 'removes',
+    touches: [context.refOf(resource)],
+    affects: [{ type: 'AWS::EKS::Cluster', id: cluster.name ?? '', ownerHasSay: false }],
+    permissions: [],
+  };
+  return { context, cluster, reads, change, owns, terminating };
 }
 
 /** The message of a namespace's condition, while that holds. */

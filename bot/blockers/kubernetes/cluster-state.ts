@@ -7,7 +7,7 @@ export type ClusterState = { is: 'gone' } | { is: 'unknown'; why: string } | { i
 /** What has become of the cluster that a custom resource names. A failed look-up throws. */
 export async function stateOf(name: string | undefined, context: DiagnosisContext): Promise<ClusterState> {
   if (name === undefined) return { is: 'unknown', why: 'The stack does not tell which cluster it is in.' };
-  if ((await context.clusters.tieTo(name)).standing === 'gone') return { is: 'gone' };
+  if ((await context.clusters.standingOf(name)) === 'gone') return { is: 'gone' };
   const cluster = await describeCluster(context.aws, name);
   if (!cluster) return { is: 'unknown', why: `EKS knows no cluster ${name}, and it was not this stack’s.` };
 

@@ -2,14 +2,14 @@ import type { Cluster } from '@aws-sdk/client-eks';
 import { KubernetesError } from '../../aws/kubernetes/errors.ts';
 import type { Resource } from '../../core/diagnosis.ts';
 import { listOf } from '../../core/words.ts';
-import type { Finding, Kind } from '../kind.ts';
 import type { DiagnosisContext } from '../context.ts';
-import { hasFailed, isHanging, skipping } from '../skip.ts';
+import type { Finding, Kind } from '../kind.ts';
+import { hasFailed, isHanging, skipping } from '../resource-status.ts';
 import { apiServiceCauses } from './api-service.ts';
+import { type Cause, openCluster } from './cluster-context.ts';
 import { stateOf } from './cluster-state.ts';
 import { type Declared, declaredBy, isKubernetesResource } from './declared.ts';
 import { finalizerCauses } from './finalizer.ts';
-import { type Cause, openCluster } from './cluster-context.ts';
 import { pathWentFirst } from './network-path.ts';
 
 const NAME = 'kubernetes-resource';
@@ -30,8 +30,13 @@ const onlyTold = (cause: Cause): Cause =>
     ? `${cause.evidence.join(' ')} Unstuck may only read this cluster; unstuck fix can remove ${cause.label}.`
     : cause;
 
-async function causesInCluster(cluster: Cluster, declared: Declared, context: DiagnosisContext): Promise<Cause[]> {
-  const inCluster = await openCluster(cluster, declared, context);
+async function causesInCluster(
+  cluster: Cluster,
+  resource: Resource,
+  declared: Declared,
+  context: DiagnosisContext,
+): Promise<Cause[]> {
+  const inCluster = await openCluster(cluster, resource, declared, context);
   const looks = await Promise.all([
     apiServiceCauses(inCluster).catch(remarkOn('The cluster’s APIServices could not be checked.')),
     finalizerCauses(inCluster).catch(remarkOn('The cluster’s finalizers could not be checked.')),
@@ -57,7 +62,7 @@ function evidenceFor(resource: Resource, { leaves }: Declared, causes: Cause[], 
 async function find(resource: Resource, context: DiagnosisContext): Promise<Finding[]> {
   const declared = declaredBy(resource.type, await context.properties(resource));
   const state = await stateOf(declared.cluster, context);
-  const skip = { ...skipping(resource, 'custom'), kind: NAME };
+  const skip = { ...skipping(resource), kind: NAME };
   if (state.is === 'gone') {
     const evidence = [`Cluster ${declared.cluster} is gone, so nothing is left for it to delete.`];
     return [{ ...skip, tier: 'auto', evidence }];
@@ -67,7 +72,7 @@ async function find(resource: Resource, context: DiagnosisContext): Promise<Find
   const causes =
     state.is === 'unknown'
       ? [state.why]
-      : await causesInCluster(state.cluster, declared, context).catch(
+      : await causesInCluster(state.cluster, resource, declared, context).catch(
           remarkOn(`Cluster ${declared.cluster} exists, but cannot be reached.`),
         );
   const fixes = causes.filter(isFix);

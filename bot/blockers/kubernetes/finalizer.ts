@@ -3,9 +3,9 @@ import { connect } from '../../aws/kubernetes/connection.ts';
 import type { ClusterReads, HeldObject } from '../../aws/kubernetes/reads.ts';
 import { listOf } from '../../core/words.ts';
 import type { Kind } from '../kind.ts';
+import { type Cause, type ClusterContext, conditionMessage } from './cluster-context.ts';
 import { controllerOf, traceOf } from './controllers.ts';
 import { describeObject } from './declared.ts';
-import { type Cause, conditionMessage, type ClusterContext } from './cluster-context.ts';
 
 export const finalizer: Kind = {
   name: 'kubernetes-finalizer',
@@ -28,7 +28,7 @@ async function fluxBalancers(reads: ClusterReads): Promise<string[]> {
     .map(describeObject);
 }
 
-async function causeIn(held: HeldObject, { context, cluster, reads }: ClusterContext): Promise<Cause> {
+async function causeIn(held: HeldObject, { context, cluster, reads, change }: ClusterContext): Promise<Cause> {
   const { type, kind, metadata } = held;
   const object = describeObject({ kind, ...metadata });
   const controller = controllerOf(type.group);
@@ -56,7 +56,7 @@ async function causeIn(held: HeldObject, { context, cluster, reads }: ClusterCon
     evidence: [waits, 'No workload, pod or fresh lease of that controller is left in the cluster.', controller.undone],
     step: {
       summary: `Remove ${label} in cluster ${cluster.name}`,
-      permissions: [],
+      ...change,
       run: async (aws) => removeFinalizer(await connect(aws, cluster, context.actor.type), held, controller.finalizer),
     },
   };

@@ -1,11 +1,11 @@
 import type { VpcEndpoint } from '@aws-sdk/client-ec2';
 import { endpointsBy } from '../../aws/network.ts';
 import { tagsOf } from '../../aws/tags.ts';
-import { type Finding, type Kind, ofType } from '../kind.ts';
 import type { DiagnosisContext } from '../context.ts';
+import { type Finding, type Kind, ofType, withoutStep } from '../kind.ts';
 import { isGuardDutyEndpoint } from './guardduty.ts';
-import { VPC_ENDPOINT, VPC } from './locate.ts';
-import { removableNetworking } from './outside-networking.ts';
+import { VPC, VPC_ENDPOINT } from './locate.ts';
+import { outsideNetworking } from './outside-networking.ts';
 import { MONTHLY } from './prices.ts';
 import { actionsToRemove } from './removal.ts';
 import { releasedInterface } from './unowned-interface.ts';
@@ -16,22 +16,23 @@ function describe(endpoint: VpcEndpoint, context: DiagnosisContext): Finding {
   const { VpcEndpointId: id = '', VpcId: vpcId = '', ServiceName } = endpoint;
   const thing = { type: VPC_ENDPOINT, id, vpcId, label: `VPC endpoint ${id} (${ServiceName})` };
   const finding: Finding = {
-    ...removableNetworking(KIND, thing, context, endpoint.State?.toLowerCase() === 'deleting'),
+    ...outsideNetworking(KIND, thing, context, { deleting: endpoint.State?.toLowerCase() === 'deleting' }),
     tags: tagsOf(endpoint.Tags),
     link: context.place.link('vpcconsole', `EndpointDetails:vpcEndpointId=${id}`),
   };
+  if (endpoint.RequesterManaged && finding.tier !== 'wait' && !isGuardDutyEndpoint(endpoint)) {
+    // It is the way in to something of that service's, such as a serverless cache.
+    const runsIn = [{ vpcId, subnetIds: endpoint.SubnetIds }];
+    return {
+      ...withoutStep(finding, 'manual'),
+      runsIn,
+      evidence: ['Another AWS service made it, and has to remove it.'],
+    };
+  }
   if (finding.tier !== 'approval') return finding;
   if (isGuardDutyEndpoint(endpoint)) {
     const evidence = ['GuardDuty added it for runtime monitoring, and this VPC is being deleted.'];
     return { ...finding, kind: 'guardduty', label: `GuardDuty’s endpoint ${id}`, tier: 'auto', evidence };
-  }
-  if (endpoint.RequesterManaged) {
-    return {
-      ...finding,
-      tier: 'manual',
-      step: undefined,
-      evidence: ['Another AWS service made it, and has to remove it.'],
-    };
   }
   return { ...finding, monthlyCost: (endpoint.NetworkInterfaceIds?.length ?? 0) * MONTHLY.endpointPerZone };
 }

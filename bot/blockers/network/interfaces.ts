@@ -1,18 +1,17 @@
 import { describeFailure } from '../../aws/errors.ts';
-import { type NetworkInterface, interfacesAt, interfacesIn } from '../../aws/network.ts';
-import { tagsOf } from '../../aws/tags.ts';
+import { interfacesAt, interfacesIn, isDetached, type NetworkInterface } from '../../aws/network.ts';
+import { type Subnets, unionOf } from '../../core/connectivity.ts';
 import type { Resource } from '../../core/diagnosis.ts';
-import { keepTagIn } from '../../core/tags.ts';
-import { failedWith, type Finding, type Kind, ofType } from '../kind.ts';
 import type { DiagnosisContext } from '../context.ts';
+import { failedWith, type Finding, type Kind, ofType, withoutStep } from '../kind.ts';
 import { unseenWorkloads } from '../unknown.ts';
 import {
-  NETWORK_ACL,
   GATEWAY_ATTACHMENT,
   INTERNET_GATEWAY,
-  SECURITY_GROUP,
+  NETWORK_ACL,
   NETWORK_INTERFACE,
   ROUTE_TABLE,
+  SECURITY_GROUP,
   SUBNET,
   VPC,
   vpcOf,
@@ -23,24 +22,37 @@ import { UNOWNED_INTERFACE, unownedInterface } from './unowned-interface.ts';
 /** A handler that keeps being refused can also end by saying that it ran out of time. */
 const HELD = /dependen|mapped public address|in use|timed out|stabiliz|exceeded attempts/i;
 
-const unidentified = (eni: NetworkInterface, context: DiagnosisContext, unknown: string): Finding => ({
-  ...unownedInterface(eni, context),
-  tier: 'manual',
-  step: undefined,
-  workloadIn: eni.VpcId,
-  unknown,
+const subnetOf = ({ VpcId, SubnetId }: NetworkInterface): Subnets[] => [{ vpcId: VpcId, subnetIds: [SubnetId] }];
+
+/** It may be a workload's even if it is detached. */
+const unidentified = (eni: NetworkInterface, context: DiagnosisContext): Finding => ({
+  ...withoutStep(unownedInterface(eni, context), 'manual'),
+  runsIn: subnetOf(eni),
 });
 
 async function ownersOf(eni: NetworkInterface, context: DiagnosisContext, kinds: Kind[]): Promise<Finding[]> {
   if (eni.OwnerId && eni.OwnerId !== context.place.account) {
-    return [unidentified(eni, context, `It belongs to account ${eni.OwnerId}, which Unstuck cannot look into.`)];
+    return [
+      withoutStep(
+        unidentified(eni, context),
+        'manual',
+        `It belongs to account ${eni.OwnerId}, which Unstuck cannot look into.`,
+      ),
+    ];
   }
   const claimant = kinds.find(({ interfaces }) => interfaces?.claims(eni))?.interfaces;
   try {
     return claimant ? await claimant.identify(eni, context) : [unownedInterface(eni, context)];
   } catch (error) {
-    return [unidentified(eni, context, describeFailure(error))];
+    return [{ ...unidentified(eni, context), unknown: describeFailure(error) }];
   }
+}
+
+/** Whatever has an interface is a workload, unless it is a way in or out, or the detached interface itself. */
+function standingBehind(eni: NetworkInterface, finding: Finding): Finding {
+  const id = eni.NetworkInterfaceId;
+  const isIdle = finding.serves !== undefined || (finding.id === id && isDetached(eni) && !eni.Operator?.Managed);
+  return { ...finding, covers: [id], runsIn: unionOf(finding.runsIn, isIdle ? undefined : subnetOf(eni)) };
 }
 
 const identified = new WeakMap<DiagnosisContext, Map<string, Promise<Finding[]>>>();
@@ -53,13 +65,10 @@ export async function identifyAll(
 ): Promise<Finding[]> {
   const known = identified.get(context) ?? new Map<string, Promise<Finding[]>>();
   identified.set(context, known);
-  const identify = async (eni: NetworkInterface): Promise<Finding[]> => {
-    const id = eni.NetworkInterfaceId;
-    const kept = keepTagIn(tagsOf(eni.TagSet));
-    return (await ownersOf(eni, context, kinds)).map((finding) =>
-      finding.leftoverOf ? finding : { ...finding, covers: [id], protection: finding.protection ?? kept },
+  const identify = async (eni: NetworkInterface): Promise<Finding[]> =>
+    (await ownersOf(eni, context, kinds)).map((finding) =>
+      finding.leftoverOf ? finding : standingBehind(eni, finding),
     );
-  };
   const findings = enis.map((eni) => {
     const found = known.get(eni.NetworkInterfaceId) ?? identify(eni);
     known.set(eni.NetworkInterfaceId, found);

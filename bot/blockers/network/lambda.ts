@@ -1,84 +1,100 @@
-import { deleteVersion, functionTags, type FunctionVersion, usesOf, versionsUsing } from '../../aws/functions.ts';
-import { groupIdsOf, type NetworkInterface, isDetached } from '../../aws/network.ts';
+import {
+  deleteVersion,
+  type FunctionVersion,
+  kafkaMappings,
+  otherUsesOf,
+  routesTo,
+  usersOfInterface,
+} from '../../aws/functions.ts';
+import { groupIdsOf, isDetached, type NetworkInterface } from '../../aws/network.ts';
+import { dateOf } from '../../core/time.ts';
 import { listOf } from '../../core/words.ts';
-import { STACK_TAG } from '../../core/tags.ts';
-import { failedWith, type Finding, type Kind } from '../kind.ts';
 import type { DiagnosisContext } from '../context.ts';
+import { failedWith, type Finding, type Kind, ofType, withoutStep } from '../kind.ts';
 import { withFailedLookup } from '../unknown.ts';
-import { NETWORK_INTERFACE } from './locate.ts';
+import {
+  describeUser,
+  FUNCTION,
+  isLambdaInterface,
+  isPublished,
+  LAMBDA_KIND,
+  lambdaHolders,
+  lambdaWorkloadsIn,
+} from './lambda-workloads.ts';
+import { NETWORK_INTERFACE, SECURITY_GROUP, SUBNET, VPC } from './locate.ts';
 import { actionsToRemove } from './removal.ts';
 import { aboutInterface, removableInterface } from './unowned-interface.ts';
 
-const FUNCTION = 'AWS::Lambda::Function';
-const KIND = 'lambda-interface';
 const NOUN = 'Lambda interface';
 
-async function user(version: FunctionVersion, eni: NetworkInterface, context: DiagnosisContext): Promise<Finding> {
-  const { name, functionArn } = version;
-  const published = /^\d+$/.test(version.version);
-  const arn = published ? `${functionArn}:${version.version}` : functionArn;
-  const whole = { type: FUNCTION, id: name };
-  const shares =
-    'It has the subnet and the exact security groups of a Lambda interface, which stays for as long as it does.';
-  const finding: Finding = {
-    kind: KIND,
-    id: arn,
-    label: published ? `version ${version.version} of function ${name}` : `function ${name}`,
-    tier: 'manual',
-    evidence: [shares],
-    identities: [whole, { id: arn }],
-    workloadIn: eni.VpcId,
-    link: context.place.link('lambda', `/functions/${name}`),
-  };
-  if (!published || context.member(whole)?.disposition === 'pending') return finding;
-  return offerIfUnused(version, finding, context).catch(withFailedLookup(finding));
-}
-
-async function offerIfUnused(version: FunctionVersion, finding: Finding, context: DiagnosisContext): Promise<Finding> {
-  const { name, functionArn } = version;
-  const {
-    id: arn,
-    evidence: [shares = ''],
-  } = finding;
-  const [uses, tags] = await Promise.all([
-    usesOf(context.aws, name, version.version),
-    functionTags(context.aws, functionArn),
-  ]);
-  if (uses.length > 0) return { ...finding, tags, evidence: [shares, `It is in use by ${listOf(uses)}.`] };
-  // An update that moves the stack's own function leaves its old versions on the group that it dropped.
-  const movedByUpdate = context.subject.phase === 'live' && tags[STACK_TAG] === context.subject.id;
+async function offerIfUnused(version: FunctionVersion, found: Finding, context: DiagnosisContext): Promise<Finding> {
+  const { name, lastModified } = version;
+  const { aws, subject } = context;
+  const uses = (await Promise.all([routesTo(aws, version), otherUsesOf(aws, name, version.version)])).flat();
+  if (uses.length > 0) return withoutStep(found, 'manual', `It is in use by ${listOf(uses)}.`);
   return {
-    ...finding,
-    identities: movedByUpdate ? [{ id: arn }] : finding.identities,
-    tags,
+    ...found,
+    identities: [{ id: found.id }],
     tier: 'approval',
-    evidence: [shares, 'No alias, event source mapping or provisioned concurrency uses this version.'],
+    evidence: [...found.evidence, 'No alias, event source mapping or provisioned concurrency uses this version.'],
     step: {
-      summary: `Delete ${finding.label}`,
-      permissions: [{ actions: ['lambda:DeleteFunction'], resources: [arn] }],
-      run: (aws) => deleteVersion(aws, version),
+      summary: `Delete ${found.label}`,
+      impact: 'removes',
+      touches: [{ type: 'AWS::Lambda::Version', id: found.id }],
+      // An update that moves the stack's own function leaves its old versions on the group that it dropped.
+      affects: [{ type: FUNCTION, id: name, ownerHasSay: (stackId) => Promise.resolve(stackId !== subject.id) }],
+      notes: [
+        ...(lastModified ? [`Its code or settings date from ${dateOf(new Date(lastModified))}.`] : []),
+        'Not checked: callers that invoke it by its number, which AWS does not list.',
+      ],
+      permissions: [{ actions: ['lambda:DeleteFunction'], resources: [found.id] }],
+      run: (fixer) => deleteVersion(fixer, version),
     },
   };
 }
 
-async function identify(eni: NetworkInterface, context: DiagnosisContext): Promise<Finding[]> {
+async function usersOf(eni: NetworkInterface, context: DiagnosisContext): Promise<Finding[]> {
   // The function in the description only made the interface. Others may be using it.
-  const users = await versionsUsing(context.aws, eni.SubnetId, groupIdsOf(eni));
-  if (users.length > 0) return Promise.all(users.map((version) => user(version, eni, context)));
+  const [sharing, mappings] = await Promise.all([
+    usersOfInterface(context.aws, eni.SubnetId, groupIdsOf(eni)),
+    kafkaMappings(context.aws),
+  ]);
+  const named = mappings.filter(({ uuid }) => eni.Description?.endsWith(`-${uuid}`));
+  const hold =
+    'It has the subnet and the exact security groups of a Lambda interface, which stays for as long as it does.';
+  const findings = [...new Set([...sharing, ...named])].map(async (user) => {
+    const found = describeUser(user, eni.VpcId, hold, context);
+    const mayBeUnused =
+      isPublished(user) && context.member({ type: FUNCTION, id: user.name })?.disposition !== 'pending';
+    return mayBeUnused ? offerIfUnused(user, found, context).catch(withFailedLookup(found)) : found;
+  });
+  return Promise.all(findings);
+}
 
-  const unused = 'No function version has its subnet and security groups.';
+async function identify(eni: NetworkInterface, context: DiagnosisContext): Promise<Finding[]> {
+  const users = await usersOf(eni, context);
+  if (users.length > 0) return users;
+
+  const unused = 'No function version or event source mapping has its subnet and security groups.';
   if (isDetached(eni)) {
     const evidence = ['It is detached, and Lambda has left it behind.', unused];
-    return [{ kind: KIND, ...removableInterface(eni, context, NOUN), tier: 'auto', evidence }];
+    return [
+      {
+        kind: LAMBDA_KIND,
+        ...removableInterface(eni, context, { noun: NOUN, isLeaked: true }),
+        tier: 'auto',
+        evidence,
+      },
+    ];
   }
   const evidence = [unused, 'Only Lambda can release it, which usually takes up to 20 minutes and sometimes 45.'];
-  return [{ kind: KIND, ...aboutInterface(eni, context, NOUN), tier: 'wait', evidence }];
+  return [{ kind: LAMBDA_KIND, ...aboutInterface(eni, context, NOUN), tier: 'wait', evidence }];
 }
 
 export const lambdaInterface: Kind = {
-  name: KIND,
+  name: LAMBDA_KIND,
   summary:
-    'A Lambda interface: deleted if leaked, waited for if draining. An unused version that holds it can be deleted',
+    'A Lambda interface: deleted if leaked, waited for if draining. An unused version that holds it can be deleted. A function or Kafka mapping that is configured for the VPC is named, even while it has no interface',
   tiers: ['auto', 'approval', 'wait', 'manual'],
   reads: [
     'lambda:GetPolicy',
@@ -86,14 +102,12 @@ export const lambdaInterface: Kind = {
     'lambda:ListAliases',
     'lambda:ListEventSourceMappings',
     'lambda:ListFunctions',
-    'lambda:ListTags',
   ],
   changes: [...actionsToRemove(NETWORK_INTERFACE), 'lambda:DeleteFunction'],
   prevention:
     'Give each VPC function a security group from its own stack, and keep its execution role until Lambda has released the interfaces.',
   explains: failedWith(/NetworkInterfaces/, FUNCTION),
-  interfaces: {
-    claims: (eni) => eni.InterfaceType === 'lambda' || (eni.Description ?? '').startsWith('AWS Lambda VPC ENI'),
-    identify,
-  },
+  holders: { of: ofType(VPC, SUBNET, SECURITY_GROUP), find: lambdaHolders },
+  interfaces: { claims: isLambdaInterface, identify },
+  workloadsIn: lambdaWorkloadsIn,
 };

@@ -1,5 +1,4 @@
 import type { Tag } from '@aws-sdk/client-ec2';
-import type { Aws } from '../../aws/aws.ts';
 import * as network from '../../aws/network.ts';
 import { tagsOf } from '../../aws/tags.ts';
 import type { Resource } from '../../core/diagnosis.ts';
@@ -17,19 +16,8 @@ export const NAT_GATEWAY = 'AWS::EC2::NatGateway';
 export const VPC_ENDPOINT = 'AWS::EC2::VPCEndpoint';
 export const ELASTIC_IP = 'AWS::EC2::EIP';
 export const NETWORK_INTERFACE = 'AWS::EC2::NetworkInterface';
-const ROUTE = 'AWS::EC2::Route';
-const ROUTE_ASSOCIATION = 'AWS::EC2::SubnetRouteTableAssociation';
-
-/** What a workload needs in order to reach anything, or be reached. */
-export const CONNECTIVITY_TYPES = [
-  INTERNET_GATEWAY,
-  GATEWAY_ATTACHMENT,
-  NAT_GATEWAY,
-  VPC_ENDPOINT,
-  ROUTE_TABLE,
-  ROUTE,
-  ROUTE_ASSOCIATION,
-];
+export const ROUTE = 'AWS::EC2::Route';
+export const ROUTE_ASSOCIATION = 'AWS::EC2::SubnetRouteTableAssociation';
 
 export interface Located {
   /** EC2's id. For a gateway attachment, the gateway's; for an Elastic IP, the allocation's. */
@@ -38,36 +26,30 @@ export interface Located {
   tags: Tags;
 }
 
-type Read<Item> = (aws: Aws, filter: string, ...values: string[]) => Promise<Item[]>;
-type Locator = (id: string, type: string, context: DiagnosisContext) => Promise<Located | undefined>;
+type Locator = (id: string, context: DiagnosisContext) => Promise<Located | undefined>;
 
 function locator<Item extends { Tags?: Tag[]; VpcId?: string }>(
-  read: Read<Item>,
-  idFilter: string,
-  idOf: (item: Item) => string | undefined,
+  read: network.FilteredRead<Item>,
   { vpcFilter = 'vpc-id', vpcOf = (item: Item) => item.VpcId } = {},
 ): Locator {
-  return async (id, type, context) => {
-    const isIt = (item: Item): boolean => idOf(item) === id;
-    // A doomed VPC's contents are read anyway, so looking there first saves a call.
-    const nearby = await Promise.all(context.doomedVpcIds.map((vpcId) => read(context.aws, vpcFilter, vpcId)));
-    const siblings = context.toDelete.filter((resource) => resource.type === type).map((resource) => resource.id);
-    const ids = siblings.includes(id) ? siblings : [id];
-    const item = nearby.flat().find(isIt) ?? (await network.byIds(context.aws, read, idFilter, ids)).find(isIt);
+  return async (id, { aws, doomedVpcIds }) => {
+    // A doomed VPC's contents are read anyway, so reading them first saves a call.
+    await Promise.all(doomedVpcIds.map((vpcId) => read(aws, vpcFilter, vpcId)));
+    const item = await read.find(aws, id);
     return item && { id, vpcId: vpcOf(item), tags: tagsOf(item.Tags) };
   };
 }
 
-const routeTable = locator(network.routeTablesBy, 'route-table-id', (table) => table.RouteTableId);
+const routeTable = locator(network.routeTablesBy);
 
 const BY_ID: Record<string, Locator> = {
-  [VPC]: locator(network.vpcsBy, 'vpc-id', (vpc) => vpc.VpcId),
-  [SUBNET]: locator(network.subnetsBy, 'subnet-id', (subnet) => subnet.SubnetId),
-  [SECURITY_GROUP]: locator(network.securityGroupsBy, 'group-id', (group) => group.GroupId),
+  [VPC]: locator(network.vpcsBy),
+  [SUBNET]: locator(network.subnetsBy),
+  [SECURITY_GROUP]: locator(network.securityGroupsBy),
   [ROUTE_TABLE]: routeTable,
-  [NETWORK_ACL]: locator(network.aclsBy, 'network-acl-id', (acl) => acl.NetworkAclId),
-  [NAT_GATEWAY]: locator(network.natGatewaysBy, 'nat-gateway-id', (nat) => nat.NatGatewayId),
-  [VPC_ENDPOINT]: locator(network.endpointsBy, 'vpc-endpoint-id', (endpoint) => endpoint.VpcEndpointId),
+  [NETWORK_ACL]: locator(network.aclsBy),
+  [NAT_GATEWAY]: locator(network.natGatewaysBy),
+  [VPC_ENDPOINT]: locator(network.endpointsBy),
   [INTERNET_GATEWAY]: locator(
     network.internetGatewaysBy,
     'internet-gateway-id',
@@ -77,18 +59,18 @@ const BY_ID: Record<string, Locator> = {
       vpcOf: (gateway) => gateway.Attachments?.[0]?.VpcId,
     },
   ),
-  [ELASTIC_IP]: async (id, _type, { aws }) => {
+  [ELASTIC_IP]: async (id, { aws }) => {
     const [address] = await network.addressesBy(aws, id.startsWith('eipalloc-') ? 'allocation-id' : 'public-ip', id);
     return address?.AllocationId ? { id: address.AllocationId, tags: tagsOf(address.Tags) } : undefined;
   },
-  [ROUTE_ASSOCIATION]: async (id, _type, { aws }) => {
+  [ROUTE_ASSOCIATION]: async (id, { aws }) => {
     const [table] = await network.routeTablesBy(aws, 'association.route-table-association-id', id);
     return table && { id, vpcId: table.VpcId, tags: {} };
   },
 };
 
 /** An id that newer physical ids spell out, and that older ones leave to the properties. */
-async function reference(
+export async function reference(
   resource: Resource,
   context: DiagnosisContext,
   spelled: RegExp,
@@ -107,15 +89,13 @@ async function locateAttachment(resource: Resource, context: DiagnosisContext): 
   return gateway?.InternetGatewayId ? { id: gateway.InternetGatewayId, vpcId, tags: tagsOf(gateway.Tags) } : undefined;
 }
 
-export const canLocate = (type: string): boolean => type in BY_ID || type === GATEWAY_ATTACHMENT;
-
 /** Finds a network resource in EC2. Nothing means that it does not exist. */
 export async function locate(resource: Resource, context: DiagnosisContext): Promise<Located | undefined> {
   if (resource.type === GATEWAY_ATTACHMENT) return locateAttachment(resource, context);
   if (resource.type === ROUTE) {
-    return routeTable(await reference(resource, context, /^rtb-[0-9a-f]+/, 'RouteTableId'), ROUTE_TABLE, context);
+    return routeTable(await reference(resource, context, /^rtb-[0-9a-f]+/, 'RouteTableId'), context);
   }
-  return BY_ID[resource.type]?.(resource.id, resource.type, context);
+  return BY_ID[resource.type]?.(resource.id, context);
 }
 
 export async function vpcOf(resource: Resource, context: DiagnosisContext): Promise<string | undefined> {

@@ -2,7 +2,7 @@ import { natGatewaysBy } from '../../aws/network.ts';
 import { tagsOf } from '../../aws/tags.ts';
 import type { Kind } from '../kind.ts';
 import { NAT_GATEWAY } from './locate.ts';
-import { removableNetworking } from './outside-networking.ts';
+import { outsideNetworking } from './outside-networking.ts';
 import { MONTHLY } from './prices.ts';
 import { actionsToRemove } from './removal.ts';
 import { releasedInterface } from './unowned-interface.ts';
@@ -26,7 +26,7 @@ export const natGateway: Kind = {
       if (!gateway?.NatGatewayId) return [releasedInterface(eni, context, 'NAT gateway')];
       const id = gateway.NatGatewayId;
       const thing = { type: NAT_GATEWAY, id, label: `NAT gateway ${id}`, vpcId: eni.VpcId };
-      const finding = removableNetworking(KIND, thing, context, gateway.State === 'deleting');
+      const finding = outsideNetworking(KIND, thing, context, { deleting: gateway.State === 'deleting' });
       const addresses = (gateway.NatGatewayAddresses ?? []).flatMap(({ PublicIp }) => PublicIp ?? []);
       return [
         {

@@ -2,7 +2,7 @@ import { activePeerings } from '../../aws/network.ts';
 import { tagsOf } from '../../aws/tags.ts';
 import { type Kind, ofType } from '../kind.ts';
 import { VPC } from './locate.ts';
-import { removableNetworking } from './outside-networking.ts';
+import { outsideNetworking } from './outside-networking.ts';
 import { actionsToRemove, PEERING } from './removal.ts';
 
 export const peering: Kind = {
@@ -20,9 +20,7 @@ export const peering: Kind = {
         if (!ends.some((end) => end?.VpcId === vpcId)) return [];
         const other = ends.find((end) => end?.VpcId !== vpcId);
         const label = `peering connection ${id} with ${other?.VpcId} in account ${other?.OwnerId}`;
-        return [
-          { ...removableNetworking('peering', { type: PEERING, id, vpcId, label }, context), tags: tagsOf(Tags) },
-        ];
+        return [{ ...outsideNetworking('peering', { type: PEERING, id, vpcId, label }, context), tags: tagsOf(Tags) }];
       }),
   },
 };

@@ -1,20 +1,20 @@
 import * as ec2 from '@aws-sdk/client-ec2';
 import { unless } from '../../aws/errors.ts';
 import type { Permission } from '../../core/blocker.ts';
-import type { RunnableStep } from '../kind.ts';
 import type { DiagnosisContext } from '../context.ts';
+import type { Change } from '../kind.ts';
 import {
-  NETWORK_ACL,
   ELASTIC_IP,
   GATEWAY_ATTACHMENT,
-  VPC_ENDPOINT,
   INTERNET_GATEWAY,
-  SECURITY_GROUP,
-  NETWORK_INTERFACE,
   NAT_GATEWAY,
+  NETWORK_ACL,
+  NETWORK_INTERFACE,
   ROUTE_TABLE,
+  SECURITY_GROUP,
   SUBNET,
   VPC,
+  VPC_ENDPOINT,
 } from './locate.ts';
 
 export const PEERING = 'AWS::EC2::VPCPeeringConnection';
@@ -148,12 +148,16 @@ export function permissionToRemove(
 }
 
 /** The step that removes one EC2 resource. */
-export function removal(context: DiagnosisContext, thing: Removable): RunnableStep {
+export function removal(context: DiagnosisContext, thing: Removable): Change & { impact: 'removes' } {
   const how = REMOVALS[thing.type];
   if (!how) throw new Error(`There is no step that removes an ${thing.type}`);
   return {
     summary: `${how.verb ?? 'Delete'} ${thing.label}`,
     permissions: [permissionToRemove(context, thing)],
+    impact: 'removes',
+    // An attachment is known by its gateway.
+    touches: [{ type: thing.type === GATEWAY_ATTACHMENT ? INTERNET_GATEWAY : thing.type, id: thing.id }],
+    affects: [],
     run: async (aws) => {
       await unless(how.gone, how.call(aws.client(ec2.EC2Client), thing.id, thing.vpcId));
     },

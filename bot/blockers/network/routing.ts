@@ -3,10 +3,10 @@ import { aclsBy, routeTablesBy } from '../../aws/network.ts';
 import { tagsOf } from '../../aws/tags.ts';
 import type { Resource } from '../../core/diagnosis.ts';
 import { nounFor } from '../../core/words.ts';
-import { type Finding, type Kind, ofType } from '../kind.ts';
 import type { DiagnosisContext } from '../context.ts';
+import { type Finding, type Kind, ofType } from '../kind.ts';
 import { NETWORK_ACL, ROUTE_TABLE, VPC, vpcOf } from './locate.ts';
-import { removableNetworking } from './outside-networking.ts';
+import { outsideNetworking } from './outside-networking.ts';
 import { actionsToRemove } from './removal.ts';
 
 const KIND = 'routing';
@@ -45,7 +45,7 @@ const acls = async (vpcId: string, context: DiagnosisContext): Promise<Table[]> 
 
 /** A table can go once its subnets have, so nothing is ever disassociated from a subnet that might stay. */
 const outsideTable = ({ type, id, associations, tags }: Table, vpcId: string, context: DiagnosisContext): Finding => ({
-  ...removableNetworking(KIND, { type, id, vpcId, label: `${nounFor(type)} ${id}` }, context),
+  ...outsideNetworking(KIND, { type, id, vpcId, label: `${nounFor(type)} ${id}` }, context),
   after: associations.map((association) => association.with),
   tags: tagsOf(tags),
 });

@@ -6,12 +6,12 @@ import {
 } from '@aws-sdk/client-ec2';
 import { type Aws, once } from '../../aws/aws.ts';
 import { unless } from '../../aws/errors.ts';
-import { type SecurityGroup, securityGroupsIn, memberIdsOf, rulesBy } from '../../aws/network.ts';
-import { tagsOf } from '../../aws/tags.ts';
+import { memberIdsOf, rulesBy, type SecurityGroup, securityGroupsIn } from '../../aws/network.ts';
+import type { Properties } from '../../aws/template.ts';
 import type { Resource } from '../../core/diagnosis.ts';
-import { keepTagIn } from '../../core/tags.ts';
-import { type Finding, type Kind, ofType } from '../kind.ts';
+import { type Claim, entriesOf, foreignClaims, names } from '../claims.ts';
 import type { DiagnosisContext } from '../context.ts';
+import { type Finding, type Kind, ofType } from '../kind.ts';
 import { SECURITY_GROUP, vpcOf } from './locate.ts';
 
 const KIND = 'group-rule';
@@ -52,6 +52,37 @@ async function inCycle(
   return held.has(groupId);
 }
 
+const RULE_TYPES = { ingress: 'AWS::EC2::SecurityGroupIngress', egress: 'AWS::EC2::SecurityGroupEgress' };
+
+/** Whether a stack's template may declare a rule that has no physical id: inside its group, or as an older resource. */
+async function mayDeclare(
+  stackId: string,
+  rule: SecurityGroupRule,
+  referredId: string,
+  context: DiagnosisContext,
+): Promise<boolean> {
+  const [type, list] = rule.IsEgress
+    ? [RULE_TYPES.egress, 'SecurityGroupEgress']
+    : [RULE_TYPES.ingress, 'SecurityGroupIngress'];
+  const claims = await foreignClaims(context, [SECURITY_GROUP, type], [stackId]);
+  const isUnresolved = (entry: Properties): boolean => Object.keys(entry).some((key) => /^(Ref$|Fn::)/.test(key));
+  const mayBeIt = (claim: Claim, entry: Properties): boolean =>
+    isUnresolved(entry) ||
+    entry.SourceSecurityGroupName !== undefined ||
+    names(claim, entry.SourceSecurityGroupId ?? entry.DestinationSecurityGroupId, referredId);
+
+  // A stack that knows the group by its name cannot be told from one whose rules went unread.
+  if (!claims.some(({ member }) => member.physicalId === rule.GroupId)) return true;
+  for (const claim of claims) {
+    const { physicalId, resource } = claim.member;
+    const isGroup = resource.type === SECURITY_GROUP;
+    if (isGroup ? physicalId !== rule.GroupId : physicalId.startsWith('sgr-')) continue;
+    const properties = await claim.properties();
+    if ((isGroup ? entriesOf(properties[list]) : [properties]).some((entry) => mayBeIt(claim, entry))) return true;
+  }
+  return false;
+}
+
 function portsOf({ IpProtocol, FromPort, ToPort }: SecurityGroupRule): string {
   if (IpProtocol === '-1') return 'all traffic';
   return `${IpProtocol} ${FromPort === ToPort ? FromPort : `${FromPort}-${ToPort}`}`;
@@ -68,8 +99,6 @@ function revocation(
   const id = rule.SecurityGroupRuleId ?? '';
   const direction = rule.IsEgress ? 'egress' : 'ingress';
   const label = `${direction} rule ${id} in ${GroupName} (${portsOf(rule)})`;
-  const own = context.toDelete.some((resource) => resource.id === GroupId);
-  const groupTags = tagsOf(referrer.Tags);
   const input = { GroupId, SecurityGroupRuleIds: [id] };
   return {
     kind: KIND,
@@ -79,10 +108,6 @@ function revocation(
     partOf: GroupId,
     after: members,
     vpcId: referrer.VpcId,
-    // A rule is its group's, unless the group is the doomed stack's: then it is in the way of that very stack.
-    identities: own ? [{ id }] : [{ id }, { id: GroupId }],
-    tags: own ? undefined : groupTags,
-    protection: keepTagIn(tagsOf(rule.Tags)) ?? keepTagIn(groupTags),
     link: context.place.link('ec2', `SecurityGroup:groupId=${GroupId}`),
     evidence: [
       members.length === 0
@@ -91,6 +116,11 @@ function revocation(
     ],
     step: {
       summary: `Revoke ${label}`,
+      impact: 'removes',
+      touches: [{ type: RULE_TYPES[direction], id }],
+      affects: [
+        { type: SECURITY_GROUP, id: GroupId, ownerHasSay: (stackId) => mayDeclare(stackId, rule, blocked.id, context) },
+      ],
       permissions: [
         { actions: [ACTIONS[direction]], resources: [context.place.arn('ec2', `security-group/${GroupId}`)] },
       ],

@@ -1,10 +1,10 @@
 import { describeCluster } from '../../aws/eks.ts';
-import { type SecurityGroup, securityGroupsBy, securityGroupsIn, memberIdsOf } from '../../aws/network.ts';
+import { memberIdsOf, type SecurityGroup, securityGroupsBy, securityGroupsIn } from '../../aws/network.ts';
 import { tagsOf } from '../../aws/tags.ts';
 import type { Resource } from '../../core/diagnosis.ts';
+import { CLUSTER_LEFTOVERS, COMPANION, type DiagnosisContext } from '../context.ts';
 import { claimedBy, isLeftBy, leftoversIn } from '../eks/leftovers.ts';
 import { type Finding, type Kind, ofType } from '../kind.ts';
-import { CLUSTER_LEFTOVERS, COMPANION, type DiagnosisContext } from '../context.ts';
 import { isGuardDutyGroup } from './guardduty.ts';
 import { SECURITY_GROUP, VPC } from './locate.ts';
 import { actionsToRemove, removal } from './removal.ts';
@@ -17,8 +17,8 @@ export async function securityGroupFinding(group: SecurityGroup, context: Diagno
   const { GroupId: id, VpcId: vpcId = '' } = group;
   const label = `security group ${group.GroupName}`;
   const tags = tagsOf(group.Tags);
-  const cluster = await context.clusters.tieOf(tags, { vpcId });
-  const finding: Finding = {
+  const cluster = await context.clusters.tieOf(tags, { vpcId, name: group.GroupName });
+  const finding = {
     kind: KIND,
     id,
     label,
@@ -26,15 +26,12 @@ export async function securityGroupFinding(group: SecurityGroup, context: Diagno
     vpcId,
     tags,
     cluster,
-    tier: 'approval',
+    tier: 'approval' as const,
     evidence: ['It was made outside the stack.'],
     after: await memberIdsOf(context.aws, vpcId, id),
     link: context.place.link('ec2', `SecurityGroup:groupId=${id}`),
     step: removal(context, { type: SECURITY_GROUP, id, label }),
   };
-  if (group.OwnerId && group.OwnerId !== context.place.account) {
-    return { ...finding, tier: 'manual', evidence: [`It belongs to account ${group.OwnerId}.`] };
-  }
   if (isGuardDutyGroup(group)) {
     return {
       ...finding,
@@ -44,7 +41,11 @@ export async function securityGroupFinding(group: SecurityGroup, context: Diagno
     };
   }
   if (cluster?.standing !== 'gone') return finding;
-  return { ...finding, tier: 'auto', evidence: [`Cluster ${cluster.name} owned it, and is gone.`] };
+  return {
+    ...finding,
+    tier: 'auto',
+    evidence: [`It is tagged as cluster ${cluster.name}’s, and that cluster is gone.`],
+  };
 }
 
 /** EKS deletes a cluster's own group together with the cluster. */
@@ -79,7 +80,8 @@ async function find({ type, id }: Resource, context: DiagnosisContext): Promise<
 
 export const securityGroup: Kind = {
   name: KIND,
-  summary: 'A security group made outside the stack: deleted once free, unattended if a deleted cluster owned it',
+  summary:
+    'A security group made outside the stack: deleted once free, unattended if a controller or EKS made it for a deleted cluster',
   tiers: ['auto', 'approval'],
   reads: ['ec2:DescribeSecurityGroups'],
   changes: actionsToRemove(SECURITY_GROUP),

@@ -1,7 +1,7 @@
-import { groupIdsOf, type NetworkInterface, isDetached } from '../../aws/network.ts';
+import { groupIdsOf, isDetached, type NetworkInterface } from '../../aws/network.ts';
 import { tagsOf } from '../../aws/tags.ts';
-import type { Finding } from '../kind.ts';
 import type { DiagnosisContext } from '../context.ts';
+import type { Change, Finding } from '../kind.ts';
 import { NETWORK_INTERFACE } from './locate.ts';
 import { removal } from './removal.ts';
 
@@ -18,13 +18,16 @@ export function aboutInterface(
   return { id, label: `${noun} ${id}`, link, vpcId: eni.VpcId };
 }
 
+/** Every step that deletes an interface is made here. `isLeaked` says that its maker is provably done with it. */
 export function removableInterface(
   eni: NetworkInterface,
   context: DiagnosisContext,
-  noun?: string,
-): Pick<Finding, 'id' | 'label' | 'step'> {
+  { noun, isLeaked = false }: { noun?: string; isLeaked?: boolean } = {},
+): Pick<Finding, 'id' | 'label'> & { step: Change } {
   const about = aboutInterface(eni, context, noun);
-  return { ...about, step: removal(context, { ...about, type: NETWORK_INTERFACE }) };
+  if (!isDetached(eni) || eni.Operator?.Managed) throw new Error(`Network interface ${about.id} is still in use`);
+  const step = removal(context, { ...about, type: NETWORK_INTERFACE });
+  return { ...about, step: { ...step, impact: isLeaked ? 'none' : 'removes' } };
 }
 
 function inFull(eni: NetworkInterface): string {
@@ -52,7 +55,7 @@ export function unownedInterface(eni: NetworkInterface, context: DiagnosisContex
     return { ...common, ...removableInterface(eni, context), tier: 'approval', evidence };
   }
   const evidence = ['It is in use by something that Unstuck cannot name.', inFull(eni)];
-  return { ...common, ...aboutInterface(eni, context), tier: 'manual', evidence, workloadIn: eni.VpcId };
+  return { ...common, ...aboutInterface(eni, context), tier: 'manual', evidence };
 }
 
 /** An interface whose owner no longer exists. Anybody can write a description, so it must be AWS's own to be waited for. */

@@ -1,12 +1,10 @@
 import * as ec2 from '@aws-sdk/client-ec2';
 import { collect } from '../../aws/aws.ts';
-import { internetGatewaysBy, securityGroupsBy, subnetsBy } from '../../aws/network.ts';
-import { tagsOf } from '../../aws/tags.ts';
+import { attachedVpcIds, internetGatewaysBy, securityGroupsBy, subnetsBy, vpnGatewaysBy } from '../../aws/network.ts';
 import type { Resource } from '../../core/diagnosis.ts';
-import { keepTagIn } from '../../core/tags.ts';
-import { type Finding, type Identity, type Kind, ofType } from '../kind.ts';
 import type { DiagnosisContext } from '../context.ts';
-import { GATEWAY_ATTACHMENT, INTERNET_GATEWAY, SECURITY_GROUP, locate, VPC } from './locate.ts';
+import { type Finding, type Identity, type Kind, ofType } from '../kind.ts';
+import { GATEWAY_ATTACHMENT, INTERNET_GATEWAY, locate, SECURITY_GROUP, VPC } from './locate.ts';
 
 const KIND = 'vpc-part';
 
@@ -40,16 +38,16 @@ const attachment = async (gatewayId: string, vpcId: string, context: DiagnosisCo
 /** These seldom block, so they are looked for only once a delete has been refused. */
 async function rareGateways(vpcId: string, context: DiagnosisContext): Promise<Finding[]> {
   const client = context.aws.client(ec2.EC2Client);
-  const Filters = [
-    { Name: 'attachment.vpc-id', Values: [vpcId] },
-    { Name: 'attachment.state', Values: ['attached', 'attaching'] },
-  ];
-  const [{ VpnGateways = [] }, egressOnly] = await Promise.all([
-    client.send(new ec2.DescribeVpnGatewaysCommand({ Filters })),
+  const [vpnGateways, egressOnly] = await Promise.all([
+    vpnGatewaysBy(context.aws, 'attachment.vpc-id', vpcId),
     collect(ec2.paginateDescribeEgressOnlyInternetGateways({ client }, {}), (page) => page.EgressOnlyInternetGateways),
   ]);
   return [
-    ...(await Promise.all(VpnGateways.map(({ VpnGatewayId = '' }) => attachment(VpnGatewayId, vpcId, context)))),
+    ...(await Promise.all(
+      vpnGateways
+        .filter((gateway) => attachedVpcIds(gateway).includes(vpcId))
+        .map(({ VpnGatewayId = '' }) => attachment(VpnGatewayId, vpcId, context)),
+    )),
     ...egressOnly
       .filter(({ Attachments = [] }) => Attachments.some(({ VpcId }) => VpcId === vpcId))
       .map(({ EgressOnlyInternetGatewayId: id = '' }) => part(id, `egress-only gateway ${id}`)),
@@ -91,10 +89,7 @@ async function find(resource: Resource, context: DiagnosisContext): Promise<Find
     refused ? rareGateways(id, context) : [],
   ]);
   return [
-    ...subnets.map(({ SubnetId = '', Tags }) => ({
-      ...part(SubnetId, `subnet ${SubnetId}`),
-      protection: keepTagIn(tagsOf(Tags)),
-    })),
+    ...subnets.map(({ SubnetId = '' }) => part(SubnetId, `subnet ${SubnetId}`)),
     ...(await Promise.all(gateways.map(({ InternetGatewayId = '' }) => attachment(InternetGatewayId, id, context)))),
     ...rare,
   ];

@@ -1,10 +1,10 @@
 import { describeFailure } from '../../aws/errors.ts';
-import { groupIdsOf, type NetworkInterface, isDetached } from '../../aws/network.ts';
+import { groupIdsOf, isDetached, type NetworkInterface } from '../../aws/network.ts';
 import { listOf } from '../../core/words.ts';
-import type { Finding, Kind } from '../kind.ts';
-import { unownedInterface } from '../network/unowned-interface.ts';
 import type { DiagnosisContext } from '../context.ts';
-import { findingFor, identitiesOf, withEvidence, type Owner } from './owner.ts';
+import { type Finding, type Kind, withoutStep } from '../kind.ts';
+import { unownedInterface } from '../network/unowned-interface.ts';
+import { findingFor, identitiesOf, type Owner, withEvidence } from './owner.ts';
 import { ownCandidates, perhapsOwn } from './perhaps-own.ts';
 
 export const OWNER_PREVENTION =
@@ -62,7 +62,8 @@ export function unconfirmedOwner(
     evidence: [`Interface ${eni.NetworkInterfaceId} ${marks}, which points to ${ownerType.service}.`],
     identities: id ? identitiesOf(id, ...ownerType.types) : [],
     link: context.place.link(...ownerType.page(id && encodeURIComponent(id))),
-    workloadIn: eni.VpcId,
+    // A service may keep an interface detached, in reserve.
+    runsIn: [{ vpcId: eni.VpcId, subnetIds: [eni.SubnetId] }],
   };
 }
 
@@ -89,7 +90,7 @@ function ownerless(ownerType: QueriedOwner, eni: NetworkInterface, context: Diag
   const release =
     ownerType.lingers ??
     (deleted[0] && `The stack has just deleted ${deleted[0].resource.label}, so it is being released.`);
-  if (release) return [{ ...withEvidence(finding, none, release), tier: 'wait' }];
+  if (release) return [withoutStep(finding, 'wait', none, release)];
   if (pending.length > 0) return perhapsOwn(withEvidence(finding, none), pending, eni, context);
   return [withEvidence(finding, none, 'If one was just deleted, check again in a few minutes.')];
 }
@@ -107,7 +108,7 @@ async function identify(ownerType: QueriedOwner, eni: NetworkInterface, context:
     owners.length > 1 && !ownerType.shared
       ? `Interface ${eni.NetworkInterfaceId} does not name its owner, and could belong to any of ${listOf(owners.map(({ id }) => id))}.`
       : `It uses interface ${eni.NetworkInterfaceId} in ${eni.SubnetId}.`;
-  return owners.map((owner) => ({ ...findingFor(ownerType.name, owner, hold), workloadIn: eni.VpcId }));
+  return owners.map((owner) => findingFor(ownerType.name, owner, hold));
 }
 
 /** A kind that names an interface's owner by asking the owner's service. */

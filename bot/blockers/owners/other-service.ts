@@ -1,9 +1,8 @@
-import { type NetworkInterface, isDetached } from '../../aws/network.ts';
+import { isDetached, type NetworkInterface } from '../../aws/network.ts';
 import { listOf } from '../../core/words.ts';
-import type { Finding, Kind } from '../kind.ts';
 import type { DiagnosisContext } from '../context.ts';
+import { type Finding, type Kind, withoutStep } from '../kind.ts';
 import { asUnowned, namedBy, OWNER_PREVENTION, unconfirmedOwner } from './interface-owner.ts';
-import { withEvidence } from './owner.ts';
 import { ownCandidates, perhapsOwn } from './perhaps-own.ts';
 import { type Signature, SIGNATURES } from './signatures.ts';
 
@@ -31,7 +30,7 @@ function identify(eni: NetworkInterface, context: DiagnosisContext): Finding[] {
   }
   if (pending.length > 0) return [];
   return deleted.length > 0
-    ? [{ ...withEvidence(finding, 'The stack has just deleted it, so the interface is being released.'), tier: 'wait' }]
+    ? [withoutStep(finding, 'wait', 'The stack has just deleted it, so the interface is being released.')]
     : [finding];
 }
 

@@ -1,9 +1,9 @@
 import { groupIdsOf, type NetworkInterface } from '../../aws/network.ts';
 import type { Member } from '../../aws/stack-tree.ts';
 import { listOf } from '../../core/words.ts';
-import type { Finding } from '../kind.ts';
 import type { DiagnosisContext } from '../context.ts';
-import { hasFailed } from '../skip.ts';
+import { type Finding, withoutStep } from '../kind.ts';
+import { hasFailed } from '../resource-status.ts';
 import { justDeleted, withEvidence } from './owner.ts';
 
 /** Some physical ids are ARNs that end in the id, and a cache's nodes are numbered after it. */
@@ -38,5 +38,5 @@ export function perhapsOwn(
   if (holdsFailure(eni, context) || (phase !== 'live' && phase !== 'deleting')) {
     return [withEvidence(finding, `${doubt}. If it does, delete the stack again.`)];
   }
-  return phase === 'live' ? [] : [{ ...withEvidence(finding, `${doubt}, and go with it.`), tier: 'wait' }];
+  return phase === 'live' ? [] : [withoutStep(finding, 'wait', `${doubt}, and go with it.`)];
 }

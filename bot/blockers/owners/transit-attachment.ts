@@ -1,5 +1,4 @@
-import { EC2Client, paginateDescribeTransitGatewayVpcAttachments } from '@aws-sdk/client-ec2';
-import { collect, once } from '../../aws/aws.ts';
+import { transitAttachmentsBy } from '../../aws/network.ts';
 import { tagsOf } from '../../aws/tags.ts';
 import { awsCommand } from '../kind.ts';
 import { describedAs, interfaceOwnerKind, namedBy } from './interface-owner.ts';
@@ -10,19 +9,6 @@ export const attachmentPage = (id = ''): [string, string] => [
   'vpcconsole',
   `TransitGatewayAttachmentDetails:transitGatewayAttachmentId=${id}`,
 ];
-
-/** EC2 goes on listing attachments that have ended. */
-export const hasEnded = (state = ''): boolean => ['deleted', 'failed', 'rejected'].includes(state);
-
-const attachmentsOf = once((aws, vpcId: string) =>
-  collect(
-    paginateDescribeTransitGatewayVpcAttachments(
-      { client: aws.client(EC2Client) },
-      { Filters: [{ Name: 'vpc-id', Values: [vpcId] }] },
-    ),
-    (page) => page.TransitGatewayVpcAttachments,
-  ),
-);
 
 export const transitAttachment = interfaceOwnerKind({
   name: 'transit-attachment',
@@ -35,7 +21,7 @@ export const transitAttachment = interfaceOwnerKind({
   idPattern,
   page: attachmentPage,
   async ownersOf(eni, context) {
-    const all = (await attachmentsOf(context.aws, eni.VpcId)).filter(({ State }) => !hasEnded(State));
+    const all = await transitAttachmentsBy(context.aws, 'vpc-id', eni.VpcId);
     const named = namedBy(eni, { idPattern });
     return all
       .filter((one) => (named ? one.TransitGatewayAttachmentId === named : one.SubnetIds?.includes(eni.SubnetId)))

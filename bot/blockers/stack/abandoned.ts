@@ -1,22 +1,23 @@
 import { CLUSTER_TYPES, FARGATE_PROFILE_TYPES } from '../../aws/eks.ts';
-import { addressesBy, aclsBy, natGatewaysBy, routeTablesBy } from '../../aws/network.ts';
+import { aclsBy, addressesBy, natGatewaysBy, routeTablesBy } from '../../aws/network.ts';
 import { isCustom, type Member } from '../../aws/stack-tree.ts';
 import { describeStack, STACK_TYPE } from '../../aws/stacks.ts';
 import type { Resource } from '../../core/diagnosis.ts';
-import { keepTagIn } from '../../core/tags.ts';
-import { awsCommand, type Finding, type Kind } from '../kind.ts';
+import type { DiagnosisContext } from '../context.ts';
+import { awsCommand, type Finding, type Kind, withoutStep } from '../kind.ts';
 import {
-  NETWORK_ACL,
   ELASTIC_IP,
   GATEWAY_ATTACHMENT,
-  CONNECTIVITY_TYPES,
   locate,
   type Located,
   NAT_GATEWAY,
+  NETWORK_ACL,
   ROUTE_TABLE,
+  SECURITY_GROUP,
+  SUBNET,
+  VPC,
 } from '../network/locate.ts';
 import { actionsToRemove, NETWORK_TYPES, removal } from '../network/removal.ts';
-import type { DiagnosisContext } from '../context.ts';
 import { exists } from './existence.ts';
 import { isRootStack } from './stack-itself.ts';
 
@@ -67,8 +68,8 @@ async function network(resource: Resource, finding: Finding, context: DiagnosisC
     // Somebody may have attached another gateway since.
     if (declared !== found.id && !context.isDoomed(found.id)) return typeof declared === 'string' ? [] : [finding];
   }
-  const nat = type === NAT_GATEWAY ? (await natGatewaysBy(context.aws, 'nat-gateway-id', found.id))[0] : undefined;
-  if (nat?.State === 'deleting') return [{ ...finding, tier: 'wait', evidence: ['It is being deleted.'] }];
+  const nat = type === NAT_GATEWAY ? await natGatewaysBy.find(context.aws, found.id) : undefined;
+  if (nat?.State === 'deleting') return [{ ...withoutStep(finding, 'wait'), evidence: ['It is being deleted.'] }];
   const unfinishedStacks = (context.tree?.stacks ?? []).filter(({ StackStatus }) => StackStatus !== 'DELETE_COMPLETE');
   return [
     {
@@ -76,8 +77,8 @@ async function network(resource: Resource, finding: Finding, context: DiagnosisC
       type,
       tier: 'approval',
       vpcId: found.vpcId,
-      connects: CONNECTIVITY_TYPES.includes(type) || type === NETWORK_ACL ? found.vpcId : undefined,
-      protection: keepTagIn(found.tags),
+      serves: found.vpcId && ![VPC, SUBNET, SECURITY_GROUP].includes(type) ? [{ vpcId: found.vpcId }] : undefined,
+
       after: [...(await goesAfter(resource, found, context)), ...unfinishedStacks.map(({ StackId }) => StackId)],
       evidence: ['A forced delete of the stack left it behind. It had no Retain policy.'],
       step: removal(context, { type, label, id: found.id, vpcId: found.vpcId }),
@@ -106,7 +107,9 @@ async function describe({ resource, physicalId }: Member, context: DiagnosisCont
   const present = await exists(resource, context);
   if (present === false) return [];
   return [
-    present ? finding : { ...finding, unknown: `Unstuck cannot tell whether this ${resource.type} still exists.` },
+    present
+      ? finding
+      : withoutStep(finding, 'manual', `Unstuck cannot tell whether this ${resource.type} still exists.`),
   ];
 }
 

@@ -2,15 +2,16 @@ import { fargateProfilesOf } from '../../aws/cluster-members.ts';
 import { CLUSTER_TYPES, describeCluster, FARGATE_PROFILE_TYPES } from '../../aws/eks.ts';
 import { isCustom } from '../../aws/stack-tree.ts';
 import type { Resource } from '../../core/diagnosis.ts';
+import type { DiagnosisContext } from '../context.ts';
 import { profileOf } from '../eks/cluster-member.ts';
 import type { Kind } from '../kind.ts';
-import type { DiagnosisContext } from '../context.ts';
-import { hasFailed, isHanging, skipping } from '../skip.ts';
+import { hasFailed, isHanging, skipping } from '../resource-status.ts';
 import { exists } from './existence.ts';
 
 const KIND = 'custom-resource';
 
-const standsForRealThing = ({ type }: Resource): boolean => [...CLUSTER_TYPES, ...FARGATE_PROFILE_TYPES].includes(type);
+export const standsForRealThing = ({ type }: Resource): boolean =>
+  [...CLUSTER_TYPES, ...FARGATE_PROFILE_TYPES].includes(type);
 
 /** The Kubernetes kind has the CDK's manifests, charts and patches. */
 const isOrdinary = ({ type }: Resource): boolean =>
@@ -21,7 +22,7 @@ const unanswered = ({ stack }: Resource): boolean =>
 
 async function isDeleting(resource: Resource, context: DiagnosisContext): Promise<boolean> {
   if (CLUSTER_TYPES.includes(resource.type)) {
-    return (await describeCluster(context.aws, context.memberFor(resource)?.physicalId ?? ''))?.status === 'DELETING';
+    return (await describeCluster(context.aws, context.refOf(resource).id))?.status === 'DELETING';
   }
   const own = await profileOf(resource, context);
   const profiles = own ? await fargateProfilesOf(context.aws, own.cluster) : [];
@@ -57,7 +58,7 @@ export const customResource: Kind = {
         ...(real ? [] : [`Whatever this ${resource.type} made may be left behind if it is skipped.`]),
         ...(cdkPath ? [`In the CDK app it is ${cdkPath}.`] : []),
       ];
-      return [{ kind: KIND, ...skipping(resource, real ? 'real' : 'custom'), tier: 'approval', evidence }];
+      return [{ kind: KIND, ...skipping(resource), tier: 'approval', evidence }];
     },
   },
 };

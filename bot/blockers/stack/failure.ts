@@ -1,10 +1,10 @@
 import { STACK_TYPE } from '../../aws/stacks.ts';
 import type { Resource } from '../../core/diagnosis.ts';
 import { saysUnauthorised, unwrapReason } from '../../core/reason.ts';
-import type { Finding, Kind } from '../kind.ts';
 import type { DiagnosisContext } from '../context.ts';
-import { hasFailed, skipping } from '../skip.ts';
-import { EXISTENCE_READS, exists } from './existence.ts';
+import type { Finding, Kind } from '../kind.ts';
+import { hasFailed, skipping } from '../resource-status.ts';
+import { exists } from './existence.ts';
 
 const KIND = 'failure';
 
@@ -41,7 +41,7 @@ export const vanished: Kind = {
   name: 'vanished',
   summary: 'A resource that fails although its service says that it does not exist: skipped in the retry',
   tiers: ['auto'],
-  reads: EXISTENCE_READS,
+  reads: [],
   prevention: 'Remove a resource from its template instead of deleting it by hand.',
 };
 
@@ -63,7 +63,7 @@ export const failure = (kinds: Kind[]): Kind => ({
       }
       if ((await exists(resource, context)) === false) {
         const evidence = ['Its delete failed, but its service says that it does not exist.'];
-        const skip: Finding = { kind: vanished.name, ...skipping(resource, 'vanished'), tier: 'auto', evidence };
+        const skip: Finding = { kind: vanished.name, ...skipping(resource), tier: 'auto', evidence };
         return context.subject.phase === 'live' ? [] : [skip];
       }
       return kinds.some(({ explains }) => explains?.(resource)) ? [] : [inAwsWords(resource)];

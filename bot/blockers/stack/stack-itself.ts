@@ -1,7 +1,7 @@
+import { detailsOf, unlessGone } from '../../aws/iam-entities.ts';
 import { STACK_TYPE } from '../../aws/stacks.ts';
 import type { Resource } from '../../core/diagnosis.ts';
 import { awsCommand, type Kind } from '../kind.ts';
-import { readRole } from './existence.ts';
 
 export const isRootStack = ({ type, stack }: Resource): boolean => type === STACK_TYPE && stack === undefined;
 
@@ -16,9 +16,9 @@ export const serviceRole: Kind = {
     find: async ({ id }, context) => {
       const { RoleARN: arn, StackStatusReason: reason = '' } = context.tree?.root ?? {};
       if (!arn || context.subject.phase === 'deleting' || context.subject.phase === 'deleted') return [];
-      const role = (await readRole(context.aws, arn.split('/').at(-1) ?? ''))?.Role;
+      const role = await unlessGone(detailsOf(context.aws, { sort: 'role', id: arn.split('/').at(-1) ?? '' }));
       const refusedAt = context.toDelete.reduce((latest, { stack }) => Math.max(latest, stack?.since ?? 0), 0);
-      const stillRefused = reason.includes('cannot be assumed') && (role?.CreateDate?.getTime() ?? 0) < refusedAt;
+      const stillRefused = reason.includes('cannot be assumed') && (role?.createdAt?.getTime() ?? 0) < refusedAt;
       if (role && !stillRefused) return [];
       return [
         {
@@ -67,9 +67,8 @@ export const stackProtection: Kind = {
           id,
           label: `the protection of ${label}`,
           tier: 'manual',
-          evidence: [],
+          evidence: [protection],
           identities: [],
-          protection,
           command,
         },
       ]);

@@ -1,10 +1,11 @@
+import { parse } from '@aws-sdk/util-arn-parser';
 import { unless } from '../../aws/errors.ts';
 import type { Resource } from '../../core/diagnosis.ts';
-import { justDeleted, type Owner } from '../owners/owner.ts';
 import type { DiagnosisContext } from '../context.ts';
-import { hasFailed } from '../skip.ts';
-import { balancerOwner } from './load-balancer.ts';
+import { justDeleted, type Owner } from '../owners/owner.ts';
+import { hasFailed } from '../resource-status.ts';
 import { distributionOwner } from './distribution.ts';
+import { balancerOwner } from './load-balancer.ts';
 import { namedUsers } from './named-user.ts';
 
 /** These serve a certificate from load balancers and distributions in AWS's own accounts. */
@@ -19,7 +20,7 @@ const CUSTOM_DOMAINS = [
 const LISTENERS = ['AWS::ElasticLoadBalancingV2::Listener', 'AWS::ElasticLoadBalancingV2::ListenerCertificate'];
 
 function userWith(arn: string, context: DiagnosisContext): Owner {
-  const [, , service, , account, path = ''] = arn.split(':');
+  const { service, accountId: account, resource: path } = parse(arn);
   if (account !== context.place.account) {
     const facts = [
       `Account ${account} is probably AWS’s own, serving a custom domain of API Gateway, Cognito or the like.`,
@@ -34,7 +35,7 @@ function userWith(arn: string, context: DiagnosisContext): Owner {
 /** ACM does not say through what a user came by the certificate. Until its delete has failed, the template is trusted. */
 function stackWillRelease(arn: string, certificate: Resource, context: DiagnosisContext): boolean {
   if (hasFailed(certificate)) return false;
-  if (arn.split(':')[4] !== context.place.account) return context.pending(...CUSTOM_DOMAINS).length > 0;
+  if (parse(arn).accountId !== context.place.account) return context.pending(...CUSTOM_DOMAINS).length > 0;
   const listenerPrefix = `${arn.replace(':loadbalancer/', ':listener/')}/`;
   return context
     .pending(...LISTENERS)

@@ -1,10 +1,10 @@
 import type { Service, Task } from '@aws-sdk/client-ecs';
-import { instancesBy } from '../../aws/network.ts';
+import { byIds, instancesBy } from '../../aws/network.ts';
 import { tagsOf } from '../../aws/tags.ts';
+import type { DiagnosisContext } from '../context.ts';
 import { awsCommand } from '../kind.ts';
 import * as ecs from '../owners/ecs.ts';
 import { identitiesOf, type Owner } from '../owners/owner.ts';
-import type { DiagnosisContext } from '../context.ts';
 import { namedUsers } from './named-user.ts';
 
 const CLUSTER = 'AWS::ECS::Cluster';
@@ -34,7 +34,7 @@ async function workloadsIn(
 async function hostsOf(context: DiagnosisContext, cluster: string): Promise<Owner[]> {
   const hosts = await ecs.containerInstancesIn(context.aws, cluster);
   const ids = hosts.flatMap(({ ec2InstanceId }) => ec2InstanceId ?? []);
-  const instances = await ecs.inBatches(ids, 200, (batch) => instancesBy(context.aws, 'instance-id', ...batch));
+  const instances = await byIds(context.aws, instancesBy, ids);
 
   return hosts.map(({ containerInstanceArn: arn = '', ec2InstanceId: id = arn, capacityProviderName: provider }) => {
     const instance = instances.find(({ InstanceId }) => InstanceId === id);

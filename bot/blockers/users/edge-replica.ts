@@ -1,11 +1,10 @@
 import type { DistributionSummary } from '@aws-sdk/client-cloudfront';
-import { once } from '../../aws/aws.ts';
+import { collect, once } from '../../aws/aws.ts';
 import type { Resource } from '../../core/diagnosis.ts';
+import type { DiagnosisContext } from '../context.ts';
 import type { Finding, Kind } from '../kind.ts';
 import { findingFor } from '../owners/owner.ts';
-import { markedPages } from '../owners/vpc-origin.ts';
-import type { DiagnosisContext } from '../context.ts';
-import { hasFailed } from '../skip.ts';
+import { hasFailed } from '../resource-status.ts';
 import { distributionOwner } from './distribution.ts';
 
 const NAME = 'edge-replica';
@@ -22,17 +21,16 @@ const isReplicated = (resource: Resource): boolean =>
   /replicated function/.test(resource.stack?.reason ?? '');
 
 const distributions = once(async (aws) => {
-  const { CloudFrontClient, ListDistributionsCommand } = await import('@aws-sdk/client-cloudfront');
-  return markedPages(async (Marker) => {
-    return (await aws.client(CloudFrontClient).send(new ListDistributionsCommand({ Marker }))).DistributionList;
-  });
+  const { CloudFrontClient, paginateListDistributions } = await import('@aws-sdk/client-cloudfront');
+  const pages = paginateListDistributions({ client: aws.client(CloudFrontClient) }, {});
+  return collect(pages, (page) => page.DistributionList?.Items);
 });
 
 /** `id` is a function's name, or a version's ARN. */
 const runs = ({ DefaultCacheBehavior, CacheBehaviors }: DistributionSummary, id: string): boolean =>
   [DefaultCacheBehavior, ...(CacheBehaviors?.Items ?? [])]
     .flatMap((behaviour) => behaviour?.LambdaFunctionAssociations?.Items ?? [])
-    .some(({ LambdaFunctionARN: arn }) => arn === id || arn?.split(':')[6] === id);
+    .some(({ LambdaFunctionARN: arn }) => arn === id || arn?.includes(`:function:${id}:`));
 
 async function find({ id, label, stack }: Resource, context: DiagnosisContext): Promise<Finding[]> {
   const users = (await distributions(context.aws))

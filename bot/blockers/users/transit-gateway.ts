@@ -1,7 +1,8 @@
 import { EC2Client, paginateDescribeTransitGatewayAttachments } from '@aws-sdk/client-ec2';
 import { collect } from '../../aws/aws.ts';
+import { hasEnded } from '../../aws/network.ts';
 import { tagsOf } from '../../aws/tags.ts';
-import { attachmentPage, hasEnded } from '../owners/transit-attachment.ts';
+import { attachmentPage } from '../owners/transit-attachment.ts';
 import { namedUsers } from './named-user.ts';
 
 export const transitGatewayUser = namedUsers({

@@ -32,6 +32,8 @@ export const approve = (steps: Offer, by: string, now: number): Approval => ({
   expiresAt: now + APPROVAL_LIFETIME,
 });
 
+export const approvedAt = ({ expiresAt }: Approval): number => expiresAt - APPROVAL_LIFETIME;
+
 /** The approval that covers this step as it is now, if any. */
 export function approvalFor({ key, step }: Actionable, approvals: Approval[], now: number): Approval | undefined {
   return approvals.find(({ steps, expiresAt }) => {

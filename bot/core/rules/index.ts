@@ -1,45 +1,54 @@
 import { type Blocker, isStricter } from '../blocker.ts';
 import type { Situation } from '../diagnosis.ts';
 import { Graph } from '../graph.ts';
+import { clusterClaims, otherOwners, protection, reusedName, unknownIsNotAbsent } from './checked.ts';
 import {
   attemptCap,
-  clusterClaims,
   deployment,
   intent,
-  noLentPermissions,
   liveStack,
   neverForce,
-  otherStacks,
-  protection,
-  unknownIsNotAbsent,
+  noLentPermissions,
+  protectedTarget,
 } from './permission.ts';
-import { keepWorkloadsConnected, noFutileDamage, onlyWhatBlocks, ownersTier } from './purpose.ts';
+import { keepHeldVpc, keepWorkloadsConnected, noFutileDamage, onlyWhatBlocks, ownersTier } from './purpose.ts';
+import { askAfterRescue, retryDeletesData, retryIsADelete } from './retry.ts';
 import type { Rule } from './rule.ts';
 
 /** The strictest come first, so that a blocker's evidence gives the reason that matters. */
 const RULES: Rule[] = [
   protection,
-  otherStacks,
+  protectedTarget,
+  otherOwners,
+  reusedName,
   unknownIsNotAbsent,
   liveStack,
   neverForce,
   clusterClaims,
+  retryIsADelete,
   attemptCap,
   noLentPermissions,
   deployment,
   noFutileDamage,
   keepWorkloadsConnected,
+  keepHeldVpc,
   ownersTier,
   onlyWhatBlocks,
   intent,
+  retryDeletesData,
+  askAfterRescue,
 ];
 
 /** Facts that a reader needs even when the blocker was `manual` already. */
-const ALWAYS_TOLD: Rule[] = [otherStacks, unknownIsNotAbsent];
+const ALWAYS_TOLD: Rule[] = [protection, otherOwners, unknownIsNotAbsent];
 
 /** Applies the safety rules until nothing changes. A rule can only make a tier stricter. */
 export function applyRules(found: Blocker[], situation: Situation): Blocker[] {
-  const blockers = found.map((blocker) => ({ ...blocker, evidence: [...blocker.evidence] }));
+  const blockers = found.map((blocker): Blocker => ({
+    ...blocker,
+    proposedTier: blocker.tier,
+    evidence: [...blocker.evidence],
+  }));
   const graph = new Graph(blockers);
   const reasons = new Map<Blocker, string>();
 
@@ -50,8 +59,7 @@ export function applyRules(found: Blocker[], situation: Situation): Blocker[] {
       for (const blocker of blockers) {
         const limit = judge(blocker);
         if (!limit) continue;
-        const told = ALWAYS_TOLD.includes(rule) || limit.why === blocker.protection;
-        if (told && !blocker.evidence.includes(limit.why)) blocker.evidence.push(limit.why);
+        if (ALWAYS_TOLD.includes(rule) && !blocker.evidence.includes(limit.why)) blocker.evidence.push(limit.why);
         if (!isStricter(limit.tier, blocker.tier)) continue;
         blocker.tier = limit.tier;
         reasons.set(blocker, limit.why);

@@ -3,34 +3,40 @@ import type { Blocker } from '../blocker.ts';
 import type { Situation } from '../diagnosis.ts';
 import { attemptNumber } from '../memory.ts';
 import { DAY } from '../time.ts';
-import { manual, needsApproval, type Rule, wait } from './rule.ts';
+import { manual, needsApproval, type Rule } from './rule.ts';
 
 const INTENT_LASTS = DAY;
 const MAX_RETRIES = 5;
 const MAX_ATTEMPTS_PER_KIND = 8;
 
 /** When somebody asked for the deletion that this blocker is in the way of. */
-function requestTime({ subject, memory }: Situation, blocker: Blocker): number | undefined {
+function requestTime({ subject, memory }: Situation, blocker?: Blocker): number | undefined {
   if (subject.type === 'resource' || subject.forced) return undefined;
   if (subject.type === 'stack' && (subject.phase === 'deleting' || subject.phase === 'failed')) {
     return subject.requestedAt;
   }
   if (subject.phase !== 'deleted' && subject.phase !== 'deleting') return undefined;
-  const name = subject.type === 'cluster' ? subject.name : blocker.cluster?.name;
+  const name = subject.type === 'cluster' ? subject.name : blocker?.cluster?.name;
   return memory.clusters.find((cluster) => cluster.name === name)?.deleteSeenAt;
+}
+
+/** Why nobody counts as having asked for the deletion, as a sentence. Nothing if somebody has. */
+export function missingIntent(situation: Situation, blocker?: Blocker): string | undefined {
+  const { actor, now } = situation;
+  const requestedAt = requestTime(situation, blocker);
+  if (requestedAt === undefined || now - requestedAt > INTENT_LASTS) {
+    return 'No request to delete in the last 24 hours covers this, so a person decides.';
+  }
+  if (actor.type === 'bot' && requestedAt < (actor.watchingSince ?? 0)) {
+    return 'The delete is older than this deployment of Unstuck, so a person decides.';
+  }
+  return undefined;
 }
 
 /** Rule 1. */
 export const intent: Rule = (situation) => (blocker) => {
-  const { actor, now } = situation;
-  const requestedAt = requestTime(situation, blocker);
-  if (requestedAt === undefined || now - requestedAt > INTENT_LASTS) {
-    return needsApproval('No request to delete in the last 24 hours covers this, so a person decides.');
-  }
-  if (actor.type === 'bot' && requestedAt < (actor.watchingSince ?? 0)) {
-    return needsApproval('The delete is older than this deployment of Unstuck, so a person decides.');
-  }
-  return undefined;
+  const why = missingIntent(situation, blocker);
+  return why === undefined ? undefined : needsApproval(why);
 };
 
 /** Rule 2. */
@@ -47,57 +53,27 @@ export const liveStack: Rule =
   };
 
 /** Rule 3. */
-export const neverForce: Rule = () => (blocker) =>
-  blocker.step?.skip?.nature === 'real' ? manual('It still exists, so skipping it would abandon it.') : undefined;
+export const neverForce: Rule =
+  () =>
+  ({ step }) =>
+    step?.skip && !step.skip.abandonsNothing ? manual('It still exists, so skipping it would abandon it.') : undefined;
 
-/** Rule 4. */
-export const protection: Rule =
+/** Rule 4, for what protects a whole incident or was chosen by a person. */
+export const protectedTarget: Rule =
   ({ subject, actor, memory }) =>
   (blocker) => {
     if (memory.kept?.includes(blocker.id)) return manual('Somebody chose to keep it.');
     if (actor.type === 'bot' && actor.ownStackIds.includes(subject.id)) {
       return manual('Unstuck never acts on its own stacks.');
     }
-    const why = blocker.protection ?? subject.protection;
-    return why === undefined ? undefined : manual(why);
-  };
-
-/** Rule 5. */
-export const otherStacks: Rule =
-  () =>
-  ({ otherStack }) => {
-    if (!otherStack) return undefined;
-    return otherStack.deleting
-      ? wait(`It belongs to stack ${otherStack.name}, which is being deleted.`)
-      : manual(`It belongs to stack ${otherStack.name}.`);
-  };
-
-/** Rule 6. */
-export const unknownIsNotAbsent: Rule = () => (blocker) =>
-  blocker.unknown === undefined ? undefined : manual(blocker.unknown);
-
-/** Rule 7. `standingOf` weighs the claim. */
-export const clusterClaims: Rule =
-  () =>
-  ({ cluster }) => {
-    switch (cluster?.standing) {
-      case 'live':
-        return manual(`It belongs to cluster ${cluster.name}, which exists.`);
-      case 'doomed':
-      case 'deleting':
-        return wait(`It belongs to cluster ${cluster.name}, which has yet to go.`);
-      case 'unknown':
-        return needsApproval(`Its tags name cluster ${cluster.name}, which is not known to be a deleted EKS cluster.`);
-      default:
-        return undefined;
-    }
+    return subject.protection === undefined ? undefined : manual(subject.protection);
   };
 
 /** Rule 11. A resource that failed for lack of authorisation is reported by the `failure` kind. */
 export const noLentPermissions: Rule =
   ({ actor }) =>
   ({ step }) => {
-    if (step?.widensAccess) return manual('Removing it would widen somebody’s access.');
+    if (step?.impact === 'widens-access') return manual('Removing it would widen somebody’s access.');
     if (actor.type === 'user' || !step?.retry || step.retry.hasServiceRole) return undefined;
     return step.retry.onlyNetworkingLeft || actor.stackDeletionRole
       ? needsApproval('The stack has no service role, so a retry would use Unstuck’s permissions.')

@@ -1,12 +1,16 @@
 // The rules that judge a blocker by its neighbours: would removing it do any good?
-import { type Blocker, isActionable } from '../blocker.ts';
-import { manual, needsApproval, type Rule } from './rule.ts';
+import { type Blocker, isActionable, isCostly } from '../blocker.ts';
+import { serves } from '../connectivity.ts';
+import type { Resource } from '../diagnosis.ts';
+import { type Limit, manual, needsApproval, type Rule } from './rule.ts';
 
 const isManual = ({ tier }: Blocker): boolean => tier === 'manual';
 
-const isCostly = ({ step }: Blocker): boolean => step?.destroys !== undefined || step?.disrupts === true;
+/** Where a failed look-up is the obstacle, the reader needs the look-up and not the obstacle. */
+const heldBy = ({ unknown, label }: Blocker, consequence: (label: string) => string): Limit =>
+  manual(unknown ?? consequence(label));
 
-/** Rule 8, first part. */
+/** Rule 8: what only frees something that is staying anyway. */
 export const noFutileDamage: Rule = ({ subject }, blockers, graph) => {
   const stuckBecauseOf = new Map<string, Blocker>();
   for (const blocker of blockers.filter(isManual)) {
@@ -14,7 +18,8 @@ export const noFutileDamage: Rule = ({ subject }, blockers, graph) => {
       if (!stuckBecauseOf.has(id)) stuckBecauseOf.set(id, blocker);
     }
   }
-  const holdsEverything = subject.type === 'stack' ? stuckBecauseOf.get(subject.id) : undefined;
+  const holdsStack = subject.type === 'stack' ? graph.holdersOf(subject.id) : [];
+  const holdsEverything = holdsStack.find((holder) => isManual(holder) && !holder.fromRetryCheck);
   const retry = blockers.find(({ step }) => step?.retry);
   const holdsRetry = retry && graph.prerequisitesOf(retry).find(isManual);
 
@@ -26,32 +31,51 @@ export const noFutileDamage: Rule = ({ subject }, blockers, graph) => {
       (isCostly(blocker) ? holdsRetry : undefined) ??
       graph.prerequisitesOf(blocker).find(isManual) ??
       (holders.every(Boolean) ? holders[0] : undefined);
-    return obstacle && manual(`This would be of no use while ${obstacle.label} stays.`);
+    return obstacle && heldBy(obstacle, (label) => `This would not help while ${label} stays.`);
   };
 };
 
-/** Rule 8, second part. */
-export const keepWorkloadsConnected: Rule = ({ subject, resources }, blockers) => {
-  const staying = new Map(blockers.filter(isManual).map((blocker) => [blocker.workloadIn, blocker]));
-  staying.delete(undefined);
-  const connectivity = resources.filter(({ connects }) => staying.has(connects));
-  const connectivityIds = new Set(connectivity.map(({ id }) => id));
+const goesWithRetry = ({ step }: Blocker): boolean => step?.retry !== undefined || step?.skip !== undefined;
+
+/** Rule 8: a VPC that cannot be deleted keeps its networking. */
+export const keepHeldVpc: Rule = ({ resources }, blockers, graph) => {
+  const vpcIds = [...resources, ...blockers].filter(({ isVpc }) => isVpc).map(({ id }) => id);
+  const held = vpcIds.flatMap((vpcId) => {
+    const holder = graph.holdersOf(vpcId).find(isManual);
+    return holder ? [{ vpcId, holder }] : [];
+  });
+  const remaining = new Set(resources.map(({ id }) => id));
 
   return (blocker) => {
     if (!blocker.step) return undefined;
-    // While CloudFormation is at work, freeing anything may let it go on to the connectivity.
-    const unleashes =
-      blocker.step.retry !== undefined ||
-      blocker.step.skip !== undefined ||
-      isCostly(blocker) ||
-      subject.phase === 'deleting' ||
-      blocker.blocks.some((id) => connectivityIds.has(id));
-    const workload = staying.get(blocker.connects) ?? (unleashes ? staying.get(connectivity[0]?.connects) : undefined);
-    return workload && manual(`This could cut off ${workload.label}, which is staying in ${workload.workloadIn}.`);
+    const mayBeRetried = goesWithRetry(blocker) || isCostly(blocker);
+    const vpc = held.find(({ vpcId }) => (mayBeRetried && remaining.has(vpcId)) || serves(blocker.serves, [{ vpcId }]));
+    return vpc && heldBy(vpc.holder, (label) => `${vpc.vpcId} is staying, because ${label} holds it.`);
   };
 };
 
-/** Rule 8, last part. */
+/** Rule 8: a workload that is staying keeps its ways in and out, its subnets and its security groups. */
+export const keepWorkloadsConnected: Rule = ({ subject, resources }, blockers) => {
+  const staying = blockers.filter((blocker) => isManual(blocker) && blocker.runsIn);
+  const servedBy = (thing: Blocker | Resource): Blocker | undefined =>
+    thing.serves && staying.find(({ runsIn }) => serves(thing.serves, runsIn));
+  const connectivity = new Map(resources.map((resource) => [resource.id, servedBy(resource)]));
+  const atRisk =
+    [...connectivity.values()].find(Boolean) ?? staying.find(({ blocks }) => blocks.some((id) => connectivity.has(id)));
+
+  return (blocker) => {
+    if (!blocker.step) return undefined;
+    // While CloudFormation is at work, freeing anything may let it go on to what the workload needs.
+    const letsStackGoOn = goesWithRetry(blocker) || isCostly(blocker) || subject.phase === 'deleting';
+    const workload =
+      servedBy(blocker) ??
+      blocker.blocks.map((id) => connectivity.get(id)).find(Boolean) ??
+      (letsStackGoOn ? atRisk : undefined);
+    return workload && heldBy(workload, (label) => `This could cut off ${label}, which is staying.`);
+  };
+};
+
+/** Rule 8: an interface takes its owner's tier. */
 export const ownersTier: Rule = (_situation, _blockers, graph) => (blocker) => {
   const owner = blocker.follows === undefined ? undefined : graph.standingFor(blocker.follows)[0];
   return owner && { tier: owner.tier, why: `It goes with ${owner.label}.` };

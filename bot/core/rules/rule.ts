@@ -1,4 +1,4 @@
-import type { Blocker, Tier } from '../blocker.ts';
+import { type Blocker, type Tier, TIERS } from '../blocker.ts';
 import type { Situation } from '../diagnosis.ts';
 import type { Graph } from '../graph.ts';
 
@@ -16,3 +16,6 @@ export type Rule = (situation: Situation, blockers: Blocker[], graph: Graph) => 
 export const manual = (why: string): Limit => ({ tier: 'manual', why });
 export const wait = (why: string): Limit => ({ tier: 'wait', why });
 export const needsApproval = (why: string): Limit => ({ tier: 'approval', why });
+
+export const strictestOf = (limits: (Limit | undefined)[]): Limit | undefined =>
+  limits.filter((limit) => limit !== undefined).sort((a, b) => TIERS.indexOf(b.tier) - TIERS.indexOf(a.tier))[0];

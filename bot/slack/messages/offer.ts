@@ -1,10 +1,11 @@
 // The bottom of an incident's message: what a click would do, and the buttons.
 import type { Button as ButtonElement, KnownBlock } from '@slack/web-api';
 import type { Actionable } from '../../core/blocker.ts';
-import type { IncidentView, Offers } from '../../incident/ports/notifier.ts';
+import { consequencesOf, warningsOf } from '../../core/offer.ts';
 import { offersIn } from '../../core/rules/approval.ts';
+import { count } from '../../core/words.ts';
+import type { IncidentView, Offers } from '../../incident/ports/notifier.ts';
 import type { ButtonAction } from '../../incident/ports/wake-up.ts';
-import { capitalised, count } from '../../core/words.ts';
 import {
   actions,
   button,
@@ -23,25 +24,19 @@ import { cliCommand } from './wording.ts';
 /** Of the whole message, for each of the two lists. */
 const SHARES = { alone: 0.36, together: 0.18 };
 const MAX_CONFIRMATION_LENGTH = 300;
+const MAX_CONSEQUENCES_LENGTH = 1000;
 
 /** Names in EC2 need not be unique, and in a long plan the step's line may be the only mention of a thing. */
 const EC2_ID = /^[a-z]+-[\da-f]{8,17}$/;
 
-const asSentence = (words: string): string => (words.endsWith('.') ? words : `${capitalised(words)}.`);
-
-/** Never shortened: whoever approves a step has seen all of it. The risks of destroying data are its amount. */
-function stepLines({ id, step, evidence }: Actionable): string {
-  if (step.destroys !== undefined) return `• ${text(step.summary)}: *destroys ${text(step.destroys)}*`;
-  const warnings = [...new Set([...(step.retry ? evidence : []), ...(step.risks ?? [])])];
+/** Never shortened: whoever approves a step has seen all of it. */
+function stepLines(blocker: Actionable): string {
+  const { id, step } = blocker;
+  const warnings = warningsOf(blocker);
   const identity = EC2_ID.test(id) && !step.summary.includes(id) ? ` (${id})` : '';
-  return lines(
-    `• ${text(step.summary)}${identity}`,
-    warnings.length > 0 && `> ${text(warnings.map(asSentence).join(' '))}`,
-  );
+  const loss = step.destroys === undefined ? '' : `: *destroys ${text(step.destroys)}*`;
+  return lines(`• ${text(step.summary)}${identity}${loss}`, warnings.length > 0 && `> ${text(warnings.join(' '))}`);
 }
-
-const retriesUnasked = ({ diagnosis }: IncidentView): boolean =>
-  diagnosis.blockers.some(({ step, tier }) => step?.retry && tier === 'auto');
 
 /** Steps come with their prerequisites first, so a long plan is approved a part at a time. */
 function listed(
@@ -57,8 +52,8 @@ function listed(
     if (some.length === 0)
       return [section(`${count(left, 'step is', 'steps are')} too long to show here. Use ${fix}.`)];
     const rest = `That leaves ${count(left, 'more step')} to approve afterwards, here or with ${fix}.`;
-    const closing = left > 0 ? rest : retriesUnasked(view) && 'It retries the delete once nothing is in the way.';
-    return sections([title, ...some.map(stepLines), ...(closing ? [closing] : [])]);
+    const consequences = text(consequencesOf(view.diagnosis, some).join(' '), MAX_CONSEQUENCES_LENGTH);
+    return sections([title, ...some.map(stepLines), ...[consequences, left > 0 ? rest : ''].filter(Boolean)]);
   };
   const showable = steps.filter((step) => stepLines(step).length <= MAX_SECTION_LENGTH && fits(render([step]), share));
   const shown = mostThatFit(showable, (some) => fits(render(some), share));

@@ -1,9 +1,10 @@
 import * as iam from '@aws-sdk/client-iam';
-import { type Aws, collect, once } from '../../aws/aws.ts';
-import { unless } from '../../aws/errors.ts';
-import { tagsOf } from '../../aws/tags.ts';
-import type { Resource } from '../../core/diagnosis.ts';
-import type { Tags } from '../../core/tags.ts';
+import type { Resource } from '../core/diagnosis.ts';
+import type { Tags } from '../core/tags.ts';
+import { type Aws, collect, once } from './aws.ts';
+import { unless } from './errors.ts';
+import { required } from './required.ts';
+import { tagsOf } from './tags.ts';
 
 export const TYPES = {
   role: 'AWS::IAM::Role',
@@ -69,9 +70,9 @@ const DESCRIBE: Record<EntityType, (client: iam.IAMClient, id: string) => Promis
 const describeOnce = once((aws, sort: EntityType, id: string) => DESCRIBE[sort](iamOf(aws), id));
 
 export async function detailsOf(aws: Aws, { sort, id }: Entity): Promise<Details> {
-  const described = (await describeOnce(aws, sort, id)) ?? {};
+  const described = required(await describeOnce(aws, sort, id), `the ${sort}`);
   return {
-    arn: described.Arn ?? '',
+    arn: required(described.Arn, 'an ARN'),
     tags: tagsOf(described.Tags),
     createdAt: described.CreateDate,
     lastUsedAt: described.RoleLastUsed?.LastUsedDate,
@@ -79,3 +80,8 @@ export async function detailsOf(aws: Aws, { sort, id }: Entity): Promise<Details
     isBoundary: Boolean(described.PermissionsBoundaryUsageCount),
   };
 }
+
+export const instanceProfileNamed = once(async (aws, InstanceProfileName: string) => {
+  const answer = await unlessGone(iamOf(aws).send(new iam.GetInstanceProfileCommand({ InstanceProfileName })));
+  return answer && required(answer.InstanceProfile, 'the instance profile');
+});

@@ -1,0 +1,100 @@
+// Lambda takes back the interfaces of a function that is idle for 14 days, and makes new ones when it is next called.
+import { type FunctionVersion, type KafkaMapping, kafkaMappings, routesTo, vpcVersions } from '../../aws/functions.ts';
+import {
+  interfacesIn,
+  type NetworkInterface,
+  type SecurityGroup,
+  securityGroupsIn,
+  subnetsBy,
+} from '../../aws/network.ts';
+import { tagsOf } from '../../aws/tags.ts';
+import type { Resource } from '../../core/diagnosis.ts';
+import type { DiagnosisContext } from '../context.ts';
+import type { Finding } from '../kind.ts';
+import { unseenWorkloads } from '../unknown.ts';
+import { VPC, vpcOf } from './locate.ts';
+
+export const LAMBDA_KIND = 'lambda-interface';
+export const FUNCTION = 'AWS::Lambda::Function';
+
+const PUBLISHED = /^\d+$/;
+
+type VpcUser = FunctionVersion | KafkaMapping;
+
+export const isLambdaInterface = (eni: NetworkInterface): boolean =>
+  eni.InterfaceType === 'lambda' || (eni.Description ?? '').startsWith('AWS Lambda VPC ENI');
+
+export const isPublished = (user: VpcUser): user is FunctionVersion =>
+  'version' in user && PUBLISHED.test(user.version);
+
+/** `hold` is the sentence that says how it holds the resource. */
+export function describeUser(user: VpcUser, vpcId: string, hold: string, { place }: DiagnosisContext): Finding {
+  const name = /:function:([^:]+)/.exec(user.functionArn)?.[1] ?? user.functionArn;
+  const finding = {
+    kind: LAMBDA_KIND,
+    tier: 'manual' as const,
+    evidence: [hold],
+    runsIn: [{ vpcId, subnetIds: user.subnetIds }],
+    link: place.link('lambda', `/functions/${name}`),
+  };
+  if ('uuid' in user) return { ...finding, id: user.uuid, label: `Kafka mapping ${user.uuid} of function ${name}` };
+  const [id, label] = !PUBLISHED.test(user.version)
+    ? [user.functionArn, `function ${name}`]
+    : [`${user.functionArn}:${user.version}`, `version ${user.version} of function ${name}`];
+  return { ...finding, id, label, identities: [{ type: FUNCTION, id: name }, { id }] };
+}
+
+async function isSomebodyElses(group: SecurityGroup, context: DiagnosisContext): Promise<boolean> {
+  const { GroupId: id, GroupName, VpcId: vpcId } = group;
+  if (GroupName === 'default' || (context.member({ id }) && context.isDoomed(id))) return false;
+  const standing = (await context.clusters.tieOf(tagsOf(group.Tags), { vpcId }))?.standing;
+  return standing === undefined || standing === 'unknown' || standing === 'live';
+}
+
+/** Lambda can only list all its functions, so they are listed only if the VPC shows a sign of one that is not the stack's. */
+async function usersIn(vpcId: string, context: DiagnosisContext): Promise<VpcUser[]> {
+  const { aws } = context;
+  const [interfaces, groups] = await Promise.all([interfacesIn(aws, vpcId), securityGroupsIn(aws, vpcId)]);
+  const hasSign =
+    interfaces.some(isLambdaInterface) ||
+    (await Promise.all(groups.map((group) => isSomebodyElses(group, context)))).includes(true);
+  const everyUser = hasSign ? (await Promise.all([vpcVersions(aws), kafkaMappings(aws)])).flat() : [];
+  if (everyUser.length === 0) return [];
+
+  const subnets = await subnetsBy(aws, 'vpc-id', vpcId);
+  const here = new Set([...subnets.map(({ SubnetId }) => SubnetId), ...groups.map(({ GroupId }) => GroupId)]);
+  const users = everyUser
+    .filter(({ subnetIds, groupIds }) => [...subnetIds, ...groupIds].some((id) => here.has(id)))
+    // An old version that nothing routes to is no workload.
+    .map(async (user) => (isPublished(user) && (await routesTo(aws, user)).length === 0 ? [] : [user]));
+  return (await Promise.all(users)).flat();
+}
+
+const usersByVpc = new WeakMap<DiagnosisContext, Map<string, Promise<VpcUser[]>>>();
+
+async function workloads(
+  vpcId: string,
+  context: DiagnosisContext,
+  uses: (user: VpcUser) => boolean,
+): Promise<Finding[]> {
+  const known = usersByVpc.get(context) ?? new Map<string, Promise<VpcUser[]>>();
+  const users = known.get(vpcId) ?? usersIn(vpcId, context);
+  usersByVpc.set(context, known.set(vpcId, users));
+  const hold = `It is configured for ${vpcId}, and needs its subnets and security groups whenever it runs.`;
+  return users.then(
+    (all) => all.filter(uses).map((user) => describeUser(user, vpcId, hold, context)),
+    (error: unknown) => [unseenWorkloads(error, vpcId)],
+  );
+}
+
+export const lambdaWorkloadsIn = (vpcId: string, context: DiagnosisContext): Promise<Finding[]> =>
+  workloads(vpcId, context, () => true);
+
+/** AWS would not refuse to delete what they use, so only this finding keeps it. */
+export async function lambdaHolders(resource: Resource, context: DiagnosisContext): Promise<Finding[]> {
+  const { type, id } = resource;
+  const vpcId = await vpcOf(resource, context);
+  const uses = ({ subnetIds, groupIds }: VpcUser): boolean =>
+    type === VPC || subnetIds.includes(id) || groupIds.includes(id);
+  return vpcId ? workloads(vpcId, context, uses) : [];
+}

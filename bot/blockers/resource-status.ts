@@ -1,0 +1,19 @@
+import type { Resource } from '../core/diagnosis.ts';
+import type { DiagnosisContext } from './context.ts';
+import type { Finding, SkipProposal } from './kind.ts';
+
+export const hasFailed = ({ stack }: Resource): boolean => stack?.status === 'DELETE_FAILED';
+
+export const isHanging = ({ stack }: Resource, context: DiagnosisContext): boolean =>
+  stack?.status === 'DELETE_IN_PROGRESS' && context.now - stack.since >= context.hangAfter;
+
+/** The part of a finding that leaves a stack's resource out of the next retry. */
+export const skipping = (
+  resource: Resource,
+): Pick<Finding, 'id' | 'label' | 'scope' | 'identities'> & { step: SkipProposal } => ({
+  id: resource.id,
+  label: resource.label,
+  scope: resource.stack?.id,
+  identities: [],
+  step: { skip: resource },
+});

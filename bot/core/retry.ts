@@ -1,0 +1,42 @@
+// A retry is a delete of everything that the stack has yet to delete.
+import { type CheckedResource, valueOf } from './facts.ts';
+import { dateOf } from './time.ts';
+import { count, listOf } from './words.ts';
+
+export interface Retry {
+  /** The failed resources and their stacks: nothing may hold these. */
+  needsFree: string[];
+  hasServiceRole: boolean;
+  onlyNetworkingLeft: boolean;
+  /** Every resource that still exists and that it would delete, apart from the stacks themselves. */
+  wouldDelete: CheckedResource[];
+  /** The labels of the clusters among them. */
+  clusters: string[];
+}
+
+export const dataStoresIn = (checked: CheckedResource[]): CheckedResource[] =>
+  checked.filter(({ effect, facts }) => effect === 'deleted' && valueOf(facts.dataStore));
+
+/** "DynamoDB table orders (4,000,000 items, last used on 2026-03-01)". */
+export function describeDataStore({ label, facts }: CheckedResource): string {
+  const { amount, lastUsedAt } = valueOf(facts.dataStore) ?? {};
+  const details = [amount, lastUsedAt && `last used on ${dateOf(lastUsedAt)}`].filter(Boolean);
+  return details.length > 0 ? `${label} (${details.join(', ')})` : label;
+}
+
+/** Names each data store and cluster, and counts the rest. */
+export function describeDeletions({ wouldDelete, clusters }: Retry): string {
+  const named = [...dataStoresIn(wouldDelete).map(describeDataStore), ...clusters];
+  const others = wouldDelete.length - named.length;
+  const rest = others > 0 ? [count(others, named.length > 0 ? 'other resource' : 'resource')] : [];
+  return wouldDelete.length === 0
+    ? 'The retry has no resource left to delete.'
+    : `The retry deletes ${listOf([...named, ...rest], Infinity)}.`;
+}
+
+/**
+ * An approval covers a retry only with the data stores that were shown. A retry with none has no risks, so an approval
+ * from a release that did not look for data stores covers only such a retry.
+ */
+export const risksOfRetry = ({ wouldDelete }: Retry, destroysData: boolean): string[] =>
+  dataStoresIn(wouldDelete).map(({ ref }) => `${destroysData ? 'destroys' : 'deletes'} ${ref.type} ${ref.id}`);

@@ -1,0 +1,36 @@
+// Rule 12: a retry is a delete.
+import type { Blocker } from '../blocker.ts';
+import { unknownsIn } from '../facts.ts';
+import { dataStoresIn } from '../retry.ts';
+import { naming, objectionTo } from './checked.ts';
+import { manual, needsApproval, type Rule, strictestOf } from './rule.ts';
+
+/** Whatever lets the delete go on, be it a retry or a step during the delete, leads to all that remains. */
+export const retryIsADelete: Rule = ({ subject, remaining }) => {
+  const limit = strictestOf([
+    ...unknownsIn(remaining).map(({ why }) => manual(why)),
+    ...remaining.map((checked) => naming(checked, objectionTo(checked))),
+  ]);
+  const hasStopped = subject.type === 'stack' && (subject.phase === 'failed' || subject.phase === 'rollback-failed');
+  return ({ step }) => (!step || (hasStopped && step.impact === 'none') ? undefined : limit);
+};
+
+export const retryDeletesData: Rule =
+  () =>
+  ({ step }) =>
+    step?.retry && dataStoresIn(step.retry.wouldDelete).length > 0
+      ? needsApproval('It deletes stored data, so a person decides.')
+      : undefined;
+
+export const askAfterRescue: Rule =
+  ({ actor, memory }) =>
+  ({ step }) =>
+    step?.retry && actor.type === 'bot' && memory.wasHeld
+      ? needsApproval('Something alive or protected held this stack earlier. Whoever moved it may want the stack kept.')
+      : undefined;
+
+/** Whether it is alive, protected or somebody else's. A failed look-up or a spent attempt is no sign of that. */
+export function isStaying({ tier, step, unknown, hypothetical }: Blocker): boolean {
+  if (tier !== 'manual' || hypothetical) return false;
+  return step ? step.checked.some((checked) => objectionTo(checked)?.tier === 'manual') : unknown === undefined;
+}

@@ -1,0 +1,7 @@
+import { KINDS } from '../blockers/index.ts';
+import type { Kind } from '../blockers/kind.ts';
+import { RETRY_KIND } from './retry.ts';
+import { OBJECTION_KINDS } from './verify/objections.ts';
+
+/** Every kind that a diagnosis can list, the engine's own among them. Causes come before their side effects. */
+export const ALL_KINDS: Kind[] = [...OBJECTION_KINDS, ...KINDS, RETRY_KIND];

@@ -1,0 +1,185 @@
+// The retry of a failed delete. It is no blocker of a kind: the engine makes it from what the stack has yet to delete.
+import { createHash } from 'node:crypto';
+import { CloudFormationClient, DeleteStackCommand } from '@aws-sdk/client-cloudformation';
+import type { Aws } from '../aws/aws.ts';
+import { CLUSTER_TYPES } from '../aws/eks.ts';
+import { unless } from '../aws/errors.ts';
+import { failedToCreate, OWN_TOKEN_PREFIX } from '../aws/stack-history.ts';
+import type { StackTree } from '../aws/stack-tree.ts';
+import { describeStack, eventsOf, isRetryable, type KnownStack } from '../aws/stacks.ts';
+import type { DiagnosisContext } from '../blockers/context.ts';
+import { awsCommand, type Kind, type Run } from '../blockers/kind.ts';
+import { hasFailed } from '../blockers/resource-status.ts';
+import { RETRY_ACTIONS, retryAccess } from '../blockers/stack/retry-access.ts';
+import { failedLookup } from '../blockers/unknown.ts';
+import type { Blocker, Skip } from '../core/blocker.ts';
+import type { Situation } from '../core/diagnosis.ts';
+import { valueOf } from '../core/facts.ts';
+import { dataStoresIn, describeDataStore, describeDeletions, type Retry, risksOfRetry } from '../core/retry.ts';
+import { objectionTo } from '../core/rules/checked.ts';
+import { missingIntent } from '../core/rules/permission.ts';
+import { listOf, nounFor } from '../core/words.ts';
+import { keyOf } from './discover.ts';
+
+export const RETRY_KIND: Kind = {
+  name: 'retry',
+  summary:
+    'The failed delete itself: retried, never forced, once every failure is understood, nothing holds it, and all that it would delete has been checked',
+  tiers: ['auto', 'approval', 'manual'],
+  reads: [],
+  changes: RETRY_ACTIONS,
+  prevention: 'What held the stack has gone since; deleting that first next time lets the first attempt succeed.',
+};
+
+/** The root, or a failed child that a forced delete of the root left. */
+function stackToRetry({ root, stacks }: StackTree): KnownStack | undefined {
+  if (root.StackStatus !== 'DELETE_COMPLETE') return isRetryable(root) ? root : undefined;
+  return stacks.find(({ StackStatus }) => StackStatus === 'DELETE_FAILED');
+}
+
+/** One token per failure, so that repeating the call after a crash starts no second delete. */
+async function tokenFor(aws: Aws, stackId: string): Promise<string> {
+  let latest = '';
+  for await (const { EventId = '' } of eventsOf(aws, stackId)) {
+    latest = EventId;
+    break;
+  }
+  return OWN_TOKEN_PREFIX + createHash('sha256').update(`${stackId} ${latest}`).digest('hex').slice(0, 32);
+}
+
+async function deleteAgain(
+  top: KnownStack,
+  skips: Skip[],
+  RoleARN: string | undefined,
+  context: DiagnosisContext,
+  fixer: Aws,
+): Promise<'unfinished' | void> {
+  // Only its own stack can retain a resource, so children go first. The tree lists them after their parents.
+  const skipsIn = ({ StackId, StackStatus }: KnownStack): string[] =>
+    StackStatus === 'DELETE_FAILED'
+      ? skips.filter(({ stackId }) => stackId === StackId).map(({ logicalId }) => logicalId)
+      : [];
+  const rolledBack = top.StackStatus === 'ROLLBACK_FAILED';
+  const stack = (rolledBack ? top : context.tree?.stacks.findLast((one) => skipsIn(one).length > 0)) ?? top;
+
+  const reader = context.aws.fresh();
+  const [topNow, stackNow, token] = await Promise.all([
+    describeStack(reader, top.StackId),
+    describeStack(reader, stack.StackId),
+    tokenFor(reader, stack.StackId),
+  ]);
+  if (topNow?.StackStatus !== top.StackStatus || stackNow?.StackStatus !== stack.StackStatus) return 'unfinished';
+
+  const retained = [...new Set(skipsIn(stack))];
+  const command = new DeleteStackCommand({
+    StackName: stack.StackId,
+    RetainResources: retained.length > 0 ? retained : undefined,
+    ClientRequestToken: token,
+    RoleARN,
+  });
+  await unless('TokenAlreadyExistsException', fixer.client(CloudFormationClient).send(command));
+  // Nothing can be retained until a plain delete has failed.
+  if (stack !== top || (rolledBack && skips.length > 0)) return 'unfinished';
+}
+
+function evidenceFor(retry: Retry, { members }: StackTree, { toDelete }: DiagnosisContext): string[] {
+  const failed = toDelete.filter(hasFailed).map(({ label }) => label);
+  const kept = members.filter(({ disposition }) => disposition === 'kept');
+  const retained = kept
+    .filter(({ mayBeDeleted }) => !mayBeDeleted)
+    .map(({ resource }) => `${nounFor(resource.type)} ${resource.id}`);
+  const undecided = kept.filter(({ mayBeDeleted }) => mayBeDeleted).map(({ resource }) => resource.label);
+  const untold = retry.wouldDelete
+    .filter(({ facts }) => valueOf(facts.sameAsRecorded) === 'untold')
+    .map(({ label }) => label);
+  return [
+    failed.length > 0 ? `It stopped at ${listOf(failed)}.` : 'It stopped before any resource.',
+    describeDeletions(retry),
+    ...(retained.length > 0 ? [`Retained: ${listOf(retained)}.`] : []),
+    ...(undecided.length > 0
+      ? [`Not checked: whether the stack retains ${listOf(undecided)}, since the deletion policy cannot be evaluated.`]
+      : []),
+    ...(untold.length > 0
+      ? [`Not checked: whether the name of ${listOf(untold)} has been used again, since AWS gives no creation time.`]
+      : []),
+  ];
+}
+
+/** Data that nobody has just asked to delete may be in use. A stack that was never created has none that is. */
+async function destroysData(retry: Retry, stack: KnownStack, situation: Situation, aws: Aws): Promise<boolean> {
+  if (dataStoresIn(retry.wouldDelete).length === 0 || missingIntent(situation) === undefined) return false;
+  return !(await failedToCreate(aws, stack.RootId ?? stack.StackId));
+}
+
+export interface PlannedRetry {
+  blocker: Blocker;
+  run?: Run;
+}
+
+async function plan(
+  stack: KnownStack,
+  tree: StackTree,
+  context: DiagnosisContext,
+  situation: Situation,
+): Promise<PlannedRetry> {
+  const { actor, subject, toDelete, aws } = context;
+  // A role that the bot has passed stays on the stack, and is no less borrowed for that.
+  const hasServiceRole = Boolean(stack.RoleARN) && (actor.type === 'user' || stack.RoleARN !== actor.stackDeletionRole);
+  const access = await retryAccess(context, tree, hasServiceRole);
+  const wouldDelete = situation.remaining.filter(({ effect }) => effect === 'deleted');
+  const retry: Retry = {
+    needsFree: [subject.id, ...toDelete.filter(hasFailed).map(({ id }) => id)],
+    hasServiceRole,
+    onlyNetworkingLeft: access.onlyNetworkingLeft,
+    wouldDelete,
+    clusters: wouldDelete.filter(({ ref }) => CLUSTER_TYPES.includes(ref.type)).map(({ label }) => label),
+  };
+  const destroys = await destroysData(retry, stack, situation, aws);
+  // What must stay comes with no recipe for destroying it.
+  const mustStay = subject.protection !== undefined || situation.remaining.some(objectionTo);
+  const blocker: Blocker = {
+    key: keyOf({ kind: RETRY_KIND.name, id: stack.StackId }),
+    kind: RETRY_KIND.name,
+    id: stack.StackId,
+    label: `the failed delete of stack ${stack.StackName}`,
+    tier: 'auto',
+    blocks: [],
+    leftoverOf: subject.id,
+    evidence: evidenceFor(retry, tree, context),
+    command: mustStay
+      ? undefined
+      : awsCommand(context, 'cloudformation', 'delete-stack', '--stack-name', stack.StackId),
+    step: {
+      summary: `Retry the delete of stack ${stack.StackName}`,
+      permissions: access.permissions,
+      impact: destroys ? 'destroys' : 'removes',
+      destroys: destroys ? listOf(dataStoresIn(wouldDelete).map(describeDataStore), Infinity) : undefined,
+      risks: risksOfRetry(retry, destroys),
+      checked: [],
+      retry,
+    },
+  };
+  return { blocker, run: (fixer, { skips }) => deleteAgain(stack, skips, access.roleArn, context, fixer) };
+}
+
+/** Nothing unless a delete or a rollback has failed. */
+export async function planRetry(context: DiagnosisContext, situation: Situation): Promise<PlannedRetry | undefined> {
+  const { tree, subject } = context;
+  const stack = tree && stackToRetry(tree);
+  if (!tree || !stack || subject.phase === 'deleting' || subject.phase === 'live') return undefined;
+  return plan(stack, tree, context, situation).catch((error: unknown) => {
+    const { kind, id, label, unknown } = failedLookup(error);
+    return {
+      blocker: {
+        key: keyOf({ kind, id }),
+        kind,
+        id,
+        label,
+        unknown,
+        tier: 'manual',
+        evidence: [],
+        blocks: [subject.id],
+      },
+    };
+  });
+}

@@ -1,0 +1,126 @@
+// Turns a finding into a blocker. A step gets through only together with the facts about all that it touches.
+import { isCustom } from '../../aws/stack-tree.ts';
+import type { DiagnosisContext } from '../../blockers/context.ts';
+import { KINDS } from '../../blockers/index.ts';
+import { type Change, type Finding, type Kind, type SkipProposal, withoutStep } from '../../blockers/kind.ts';
+import { NETWORK_INTERFACE, VPC } from '../../blockers/network/locate.ts';
+import { standsForRealThing } from '../../blockers/stack/custom-resource.ts';
+import { exists } from '../../blockers/stack/existence.ts';
+import { withFailedLookup } from '../../blockers/unknown.ts';
+import type { Blocker, Step } from '../../core/blocker.ts';
+import { strictestTie } from '../../core/cluster.ts';
+import { unknownsIn, valueOf } from '../../core/facts.ts';
+import { objectionTo } from '../../core/rules/checked.ts';
+import { identitiesOf, type MergedFinding } from '../discover.ts';
+import type { Checker } from './check.ts';
+
+/** The roles' policies and the manual are made from what a kind declares, so it may propose nothing else. */
+function declaringKind({ kind: name, tier, step }: Finding): Kind {
+  const kind = KINDS.find((one) => one.name === name);
+  const declared = [...(kind?.changes ?? []), ...(kind?.reads ?? [])];
+  const actions = step && 'permissions' in step ? step.permissions.flatMap((permission) => permission.actions) : [];
+  if (kind?.tiers.includes(tier) && actions.every((action) => declared.includes(action))) return kind;
+  throw new Error(`The kind ${name} does not declare this step, which is a fault in Unstuck`);
+}
+
+async function checkedSkip({ skip: resource }: SkipProposal, context: DiagnosisContext): Promise<Step> {
+  const { label, type, stack } = resource;
+  if (!stack) throw new Error(`No stack has ${label}`);
+  const abandonsNothing =
+    (isCustom(type) && !standsForRealThing(resource)) || (await exists(resource, context)) === false;
+  return {
+    summary: `Skip ${label} when the delete is retried`,
+    permissions: [],
+    impact: 'removes',
+    checked: [],
+    skip: { stackId: stack.id, logicalId: stack.logicalId, abandonsNothing },
+  };
+}
+
+async function checkedChange(change: Change, { finding, covers }: MergedFinding, checker: Checker): Promise<Step> {
+  const {
+    run,
+    touches: [first, ...others],
+    affects,
+    ...step
+  } = change;
+  const interfaces = [...covers]
+    .filter((id) => id !== first.id)
+    .map((id) => ({ type: NETWORK_INTERFACE, id, ownerHasSay: false as const }));
+  const checked = await Promise.all([
+    checker.checkTouched(first, identitiesOf(finding)),
+    ...others.map((ref) => checker.checkTouched(ref, [])),
+    ...[...affects, ...interfaces].map((ref) => checker.checkAffected(ref)),
+  ]);
+  return { ...step, checked: checked.flat() };
+}
+
+async function checkedStep(
+  entry: MergedFinding,
+  context: DiagnosisContext,
+  checker: Checker,
+): Promise<Step | undefined> {
+  const { step } = entry.finding;
+  if (!step) return undefined;
+  const { optIn } = declaringKind(entry.finding);
+  return 'skip' in step ? checkedSkip(step, context) : { ...(await checkedChange(step, entry, checker)), optIn };
+}
+
+/** For what stays anyway, the stack's record and the tags are good enough to say whose it is. */
+function withOwner(finding: Finding, context: DiagnosisContext): Finding {
+  const kept = identitiesOf(finding)
+    .map((identity) => context.member(identity))
+    .find((member) => member?.disposition === 'kept');
+  if (kept) return { ...withoutStep(finding, 'manual', `The stack retains it, as ${kept.resource.stack.logicalId}.`) };
+  const name = finding.tags?.['aws:cloudformation:stack-name'];
+  return name && name !== context.subject.name
+    ? { ...finding, evidence: [...finding.evidence, `Its tags name stack ${name}.`] }
+    : finding;
+}
+
+function blockerFrom({ key, blocks, covers }: MergedFinding, finding: Finding): Blocker {
+  const { step, scope, identities, tags, vpcId, ...description } = finding;
+  return {
+    ...description,
+    key,
+    blocks: [...blocks],
+    covers: covers.size > 0 ? [...covers] : undefined,
+    isVpc: finding.type === VPC || undefined,
+  };
+}
+
+/** Nobody has asked for the delete that it would block, so it has no step, and no command that does the same. */
+export function hypotheticalBlocker(entry: MergedFinding, context: DiagnosisContext): Blocker {
+  const { finding } = entry;
+  return {
+    ...blockerFrom(entry, withOwner(finding, context)),
+    command: finding.step ? undefined : finding.command,
+    hypothetical: true,
+  };
+}
+
+export async function verifiedBlocker(
+  entry: MergedFinding,
+  context: DiagnosisContext,
+  checker: Checker,
+): Promise<Blocker> {
+  const { finding } = entry;
+  let step: Step | undefined;
+  try {
+    step = await checkedStep(entry, context, checker);
+  } catch (error) {
+    return { ...blockerFrom(entry, withFailedLookup(finding)(error)), command: undefined };
+  }
+  if (!step) return blockerFrom(entry, withOwner(finding, context));
+
+  const unknown = finding.unknown ?? unknownsIn(step.checked)[0]?.why;
+  // What must stay comes with no recipe for destroying it.
+  const mustStay = (unknown ?? context.subject.protection ?? step.checked.find(objectionTo)) !== undefined;
+  return {
+    ...blockerFrom(entry, finding),
+    step,
+    unknown,
+    cluster: strictestTie(step.checked.flatMap(({ facts }) => valueOf(facts.cluster) ?? [])) ?? finding.cluster,
+    command: mustStay ? undefined : finding.command,
+  };
+}

@@ -1,0 +1,52 @@
+// Verify: checks everything that a step or a retry would delete. No kind takes part.
+import pMap from 'p-map';
+import { ownerLookup } from '../../aws/stack-index.ts';
+import { STACK_TYPE } from '../../aws/stacks.ts';
+import type { DiagnosisContext } from '../../blockers/context.ts';
+import type { Blocker } from '../../core/blocker.ts';
+import type { Resource } from '../../core/diagnosis.ts';
+import type { CheckedResource } from '../../core/facts.ts';
+import type { MergedFinding } from '../discover.ts';
+import { Checker } from './check.ts';
+import { hypotheticalBlocker, verifiedBlocker } from './findings.ts';
+import { objectionsTo } from './objections.ts';
+
+/** Keeps memory flat when thousands of blockers each need a look-up. */
+const BLOCKERS_AT_ONCE = 20;
+
+export interface Verification {
+  blockers: Blocker[];
+  /** What CloudFormation or the caller has yet to delete, and what depends on that. */
+  remaining: CheckedResource[];
+}
+
+/** A deletion policy that cannot be evaluated counts as Retain, but the retry may delete the resource all the same. */
+function remainingIn({ toDelete, tree }: DiagnosisContext): Resource[] {
+  const perhaps = (tree?.members ?? []).filter(
+    ({ disposition, mayBeDeleted }) => mayBeDeleted && disposition === 'kept',
+  );
+  // The stacks' own protection is the subject's.
+  return [...toDelete, ...perhaps.map(({ resource }) => resource)].filter(({ type }) => type !== STACK_TYPE);
+}
+
+export async function verify(
+  findings: MergedFinding[],
+  context: DiagnosisContext,
+  hypothetical: boolean,
+): Promise<Verification> {
+  const stackOf = ownerLookup(context.aws, findings.filter(({ finding }) => finding.step).length);
+  const resources = remainingIn(context);
+  const checker = new Checker(context, resources, stackOf);
+  const [found, results] = await Promise.all([
+    hypothetical
+      ? findings.map((entry) => hypotheticalBlocker(entry, context))
+      : pMap(findings, (entry) => verifiedBlocker(entry, context, checker), { concurrency: BLOCKERS_AT_ONCE }),
+    Promise.all(resources.map(async (resource) => ({ resource, checked: await checker.checkRemaining(resource) }))),
+  ]);
+
+  const byKey = new Map(found.map((blocker) => [blocker.key, blocker]));
+  for (const objection of results.flatMap(({ resource, checked }) => objectionsTo(resource, checked, context))) {
+    if (!byKey.has(objection.key)) byKey.set(objection.key, hypothetical ? { ...objection, hypothetical } : objection);
+  }
+  return { blockers: [...byKey.values()], remaining: results.flatMap(({ checked }) => checked) };
+}

@@ -1,0 +1,136 @@
+// Whose a resource is. CloudFormation is asked, since its tags are not always there, and the tags cover what it forgets.
+import pMap from 'p-map';
+import { wasRetainedByUpdate } from '../../aws/stack-history.ts';
+import type { OwnerLookup } from '../../aws/stack-index.ts';
+import { readTree } from '../../aws/stack-tree.ts';
+import { describeStack, type KnownStack, listResources, newestStacks, stackOwning } from '../../aws/stacks.ts';
+import type { DiagnosisContext } from '../../blockers/context.ts';
+import type { Affected, Identity } from '../../blockers/kind.ts';
+import type { Owner, Ref } from '../../core/facts.ts';
+import { LOGICAL_ID_TAG, STACK_TAG, type Tags } from '../../core/tags.ts';
+import { rowFor } from '../../resources/index.ts';
+
+const NOBODY: Owner = { is: 'none' };
+const THIS_STACK: Owner = { is: 'this-stack' };
+const MAX_STACKS_SEARCHED = 20;
+const STACKS_AT_ONCE = 4;
+
+const nameIn = (stackId: string): string => stackId.split('/')[1] ?? stackId;
+
+const isDeleted = (stack?: KnownStack): boolean => (stack?.StackStatus ?? 'DELETE_COMPLETE') === 'DELETE_COMPLETE';
+
+async function otherStack({ aws }: DiagnosisContext, stackId: string): Promise<Owner> {
+  const status = (await describeStack(aws, stackId))?.StackStatus;
+  return { is: 'other-stack', stack: nameIn(stackId), deleting: status === 'DELETE_IN_PROGRESS' };
+}
+
+/** What has outlived its stack was retained, unless the stack's record shows otherwise. That record lasts 90 days. */
+async function afterDeletedStack(
+  { aws }: DiagnosisContext,
+  stackId: string,
+  { type, id }: Ref,
+  tags: Tags,
+): Promise<Owner> {
+  const retained: Owner = { is: 'retained', stack: nameIn(stackId) };
+  const stack = await describeStack(aws, stackId);
+  const members = stack
+    ? (await readTree(aws, stack)).members.filter(({ resource }) => resource.stack.id === stackId)
+    : [];
+  const member =
+    members.find(({ physicalId }) => physicalId === id) ??
+    // An Auto Scaling group, for one, passes its tags on to what it makes.
+    members.find(({ resource }) => resource.stack.logicalId === tags[LOGICAL_ID_TAG] && resource.type !== type);
+  return !member || member.disposition === 'kept' ? retained : NOBODY;
+}
+
+/** The owner of something that is not among what the stack has yet to delete. `identities` are what it goes with. */
+export async function ownerOfOutsider(
+  context: DiagnosisContext,
+  stackOf: OwnerLookup,
+  ref: Affected,
+  tags: Tags,
+  identities: Identity[],
+): Promise<Owner> {
+  const { ownerHasSay = () => Promise.resolve(true) } = ref;
+  if (ownerHasSay === false) return NOBODY;
+  const kept = [ref, ...identities]
+    .map((identity) => context.member(identity))
+    .find((member) => member?.disposition === 'kept');
+  if (kept) return { is: 'retained', stack: nameIn(kept.resource.stack.id) };
+
+  const ids = new Set([ref, ...identities].map(({ id }) => id));
+  for (const stackId of new Set(await Promise.all([...ids].map(stackOf)))) {
+    if (stackId && !context.isOwnStack(stackId))
+      return (await ownerHasSay(stackId)) ? otherStack(context, stackId) : NOBODY;
+  }
+
+  const tagged = tags[STACK_TAG];
+  if (tagged === undefined || context.member(ref)) return NOBODY;
+  if (context.isOwnStack(tagged) || tagged === context.subject.id) {
+    return (await wasRetainedByUpdate(context.aws, tagged, ref.id))
+      ? { is: 'retained', stack: nameIn(tagged) }
+      : NOBODY;
+  }
+  if (isDeleted(await describeStack(context.aws, tagged))) return afterDeletedStack(context, tagged, ref, tags);
+  return (await ownerHasSay(tagged)) ? otherStack(context, tagged) : NOBODY;
+}
+
+/** Physical ids are unique only within a type: a table, a function and a role can all be called `orders`. */
+async function declares({ aws }: DiagnosisContext, stackId: string, ref: Ref): Promise<boolean> {
+  const types = rowFor(ref)?.types ?? [ref.type];
+  return (await listResources(aws, stackId)).some(
+    ({ PhysicalResourceId, ResourceType = '', ResourceStatus }) =>
+      PhysicalResourceId === ref.id && types.includes(ResourceType) && ResourceStatus !== 'DELETE_COMPLETE',
+  );
+}
+
+/** CloudFormation names only one stack for a physical id, which may be the doomed one. So the likeliest others are read. */
+async function stacksChangedSince({ aws }: DiagnosisContext, stackId: string): Promise<string[]> {
+  const since = Number((await describeStack(aws, stackId))?.CreationTime);
+  return (await newestStacks(aws, 'live')).stacks
+    .map(({ StackId = '', CreationTime, LastUpdatedTime = CreationTime }) => ({ StackId, at: Number(LastUpdatedTime) }))
+    .filter(({ at }) => at >= since)
+    .toSorted((a, b) => b.at - a.at)
+    .slice(0, MAX_STACKS_SEARCHED)
+    .map(({ StackId }) => StackId);
+}
+
+export interface StackResource {
+  ref: Ref;
+  stackId: string;
+  tags: Tags;
+  /** What its own service shows. `unasked` is for a type with no row, where the tag index is check enough. */
+  identity: 'generated-id' | 'same' | 'doubtful' | 'unasked';
+}
+
+/** The owner of what has the physical id of one of the stack's resources. */
+export async function ownerOfStackResource(
+  context: DiagnosisContext,
+  { ref, stackId, tags, identity }: StackResource,
+): Promise<Owner> {
+  const tagged = tags[STACK_TAG];
+  const isOwn = (id: string): boolean => id === stackId || context.isOwnStack(id);
+  if (tagged !== undefined && isOwn(tagged)) return THIS_STACK;
+  if (tagged !== undefined) {
+    const isLive = !isDeleted(await describeStack(context.aws, tagged));
+    // A resource with no row, such as a secret's policy, may only borrow the ARN of the thing that has these tags.
+    if (isLive && (identity !== 'unasked' || (await declares(context, tagged, ref))))
+      return otherStack(context, tagged);
+    // An imported resource can keep the tags of its first stack.
+    if (!isLive && identity === 'doubtful') return { is: 'retained', stack: nameIn(tagged) };
+  }
+  if (identity === 'unasked' || identity === 'generated-id') return THIS_STACK;
+
+  const named = await stackOwning(context.aws, ref.id);
+  const candidates = [
+    ...(named ? [named] : []),
+    ...(identity === 'doubtful' ? await stacksChangedSince(context, stackId) : []),
+  ];
+  const rivals = await pMap(
+    candidates.filter((id) => !isOwn(id)),
+    async (id) => ((await declares(context, id, ref)) ? [id] : []),
+    { concurrency: STACKS_AT_ONCE },
+  );
+  const [rival] = rivals.flat();
+  return rival ? otherStack(context, rival) : THIS_STACK;
+}
