@@ -1,9 +1,21 @@
 import { afterAll, beforeAll, beforeEach } from '@jest/globals';
+import { Aws } from '../../bot/aws/aws.ts';
 import { runProgram } from '../../bot/cli/program.ts';
 import { startAws } from '../stand-in/index.ts';
 
+/** By endpoint. The command line makes its own clients, which get a stand-in's handler in place of their sockets. */
+const requestHandlers = new Map();
+const { client } = Aws.prototype;
+Aws.prototype.client = function (Service) {
+  const made = client.call(this, Service);
+  const handler = !this.settings.endpoint && requestHandlers.get(process.env.AWS_ENDPOINT_URL);
+  if (handler) made.config.requestHandler = handler;
+  return made;
+};
+
 /** Runs the command line in this process, on the stand-in's clock. With `answers`, somebody is at the terminal. */
 export async function runUnstuck(account, words, { answers, env, colour = false } = {}) {
+  requestHandlers.set(account.cloud.url, account.cloud.requestHandler);
   const outer = { ...process.env };
   for (const [name, value] of Object.entries({ ...account.env, ...env })) {
     if (value === undefined) delete process.env[name];

@@ -82,7 +82,9 @@ export class Account {
 
   /** For an SDK client that acts as this account's administrator. */
   get clientConfig() {
-    return { endpoint: this.cloud.url, region: this.region, credentials: this.cloud.identities.administrator(this.id) };
+    const { url, identities, requestHandler } = this.cloud;
+    const credentials = identities.administrator(this.id);
+    return { endpoint: url, region: this.region, credentials, ...(requestHandler && { requestHandler }) };
   }
 
   /** The same, for a process. */

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -5,11 +6,14 @@ import type { Shape } from './account.ts';
 import { apis, type Api } from './apis.ts';
 import type { ClockOptions } from './clock.ts';
 import { ACCOUNT_ID, Cloud } from './cloud.ts';
-import { accessDenied, authorise } from './iam/authorise.ts';
+import { denied, Garbled, garbled, serverError, throttled, timedOut, TimedOut } from './faults.ts';
+import { Hooks, type Hook } from './hooks.ts';
+import { authorise } from './iam/authorise.ts';
 import { listen, stop } from './loopback.ts';
-import { AwsError, isRead, type WireRequest } from './service.ts';
+import { AwsError, isRead, type WireRequest, type WireResponse } from './service.ts';
 import { stopTables } from './services/dynamodb.ts';
 import { matches } from './wildcard.ts';
+import { inProcessHandler } from './wire/in-process.ts';
 import { protocolFor } from './wire/protocols.ts';
 
 export interface Call {
@@ -23,25 +27,28 @@ export interface Call {
   region: string;
   /** The caller's ARN. */
   caller: string;
-  /** The code of the error that it was answered with. */
+  /** Above 1 when the SDK repeats a call that was throttled or timed out. */
+  attempt: number;
+  /** The code of the error that it was answered with, or `Garbled`, `TimedOut` or `Dropped`. */
   error?: string;
 }
 
-/** A hook that throws an `AwsError` answers with it. Any other error drops the connection. */
-type Hook = (call: Call) => unknown;
+export interface AwsOptions extends ClockOptions {
+  /** Makes `clientConfig` lead through the socket, as `env` does. By default it hands requests over in process. */
+  overHttp?: boolean;
+}
 
-const THROTTLES = { ec2: ['RequestLimitExceeded', 503], s3: ['SlowDown', 503], lambda: ['TooManyRequestsException'] };
 const SYNC_EVERY_MS = 20;
 
 class Dropped extends Error {}
 
 /** Every AWS service at one loopback address. */
 export class Aws extends Cloud {
-  /** Every call that came over HTTP. */
+  /** Every call that came from an SDK client. */
   calls: Call[] = [];
   /** Real milliseconds that each call takes. */
   latency = 0;
-  #hooks = { before: new Set<Hook>(), after: new Set<Hook>() };
+  #hooks = new Hooks<Call>();
   /** Operations that are not modelled, and the stand-in's own bugs. `close` throws them. */
   #defects = new Set<string>();
   #ticker;
@@ -50,15 +57,18 @@ export class Aws extends Cloud {
       const [path, query] = request.url.split(/\?(.*)/s);
       const { method, headers } = request;
       const body = await buffer(request);
-      const answer = await this.#answer({ method, path, query: new URLSearchParams(query), headers, body });
+      const answer = await this.#serve({ method, path, query: new URLSearchParams(query), headers, body });
       // A simulated Date header would make the SDK correct its own clock.
-      response.writeHead(answer.status, { 'x-amzn-requestid': crypto.randomUUID(), ...answer.headers });
-      response.end(answer.body);
-    } catch (error) {
-      if (error instanceof Dropped || request.readableAborted) return void response.destroy();
-      response.writeHead(400).end(this.#defect(error).message);
+      response.writeHead(answer.status, answer.headers).end(answer.body);
+    } catch {
+      response.destroy();
     }
   });
+
+  constructor({ overHttp = false, ...clockOptions }: AwsOptions = {}) {
+    super(clockOptions);
+    if (!overHttp) this.requestHandler = inProcessHandler((request) => this.#serve(request));
+  }
 
   async start() {
     this.url = await listen(this.#server);
@@ -78,7 +88,7 @@ export class Aws extends Cloud {
     this.accounts.forEach(stopTables);
     this.reset();
     Object.assign(this, { calls: [], latency: 0 });
-    Object.values(this.#hooks).forEach((hooks) => hooks.clear());
+    this.#hooks.clear();
     return this.account();
   }
 
@@ -89,16 +99,11 @@ export class Aws extends Cloud {
 
   // Each hook and fault returns a function that lifts it.
 
-  before(hook: Hook) {
-    this.#hooks.before.add(hook);
-    return () => this.#hooks.before.delete(hook);
-  }
+  /** A hook answers by throwing an `AwsError` or one of the faults in faults.ts. Any other error drops the connection. */
+  before = (hook: Hook<Call>) => this.#hooks.add('before', hook);
 
   /** Runs once the call has had its effect, and before the caller hears of it. */
-  after(hook: Hook) {
-    this.#hooks.after.add(hook);
-    return () => this.#hooks.after.delete(hook);
-  }
+  after = (hook: Hook<Call>) => this.#hooks.add('after', hook);
 
   /** `actions` is a pattern such as `ec2:Describe*`. It fails every `every`th such call, `times` times. */
   fail(actions: string, { times = Infinity, every = 1, region, error = serverError } = {}) {
@@ -110,16 +115,33 @@ export class Aws extends Cloud {
   }
 
   deny(actions: string, options = {}) {
-    const error = ({ sdk, action, caller }) => accessDenied(sdk, { caller, action, resource: '*' });
-    return this.fail(actions, { ...options, error });
+    return this.fail(actions, { ...options, error: denied });
   }
 
   throttle(actions: string, options = {}) {
-    const error = ({ sdk }) => {
-      const [code, status] = THROTTLES[sdk] ?? ['ThrottlingException'];
-      return new AwsError(code, 'Rate exceeded', status);
-    };
-    return this.fail(actions, { ...options, error });
+    return this.fail(actions, { ...options, error: throttled });
+  }
+
+  timeOut(actions: string, options = {}) {
+    return this.fail(actions, { ...options, error: timedOut });
+  }
+
+  /** `form` is one of `GARBLED_FORMS`. */
+  garble(actions: string, { form, ...options } = {}) {
+    return this.fail(actions, { ...options, error: (call) => garbled(call, form) });
+  }
+
+  /** Rejects if the caller is to get no answer. */
+  async #serve(request: WireRequest): Promise<WireResponse> {
+    try {
+      if (!this.#server.listening) throw new Dropped();
+      const answer = await this.#answer(request);
+      return { ...answer, headers: { 'x-amzn-requestid': randomUUID(), ...answer.headers } };
+    } catch (error) {
+      if (error instanceof Garbled) return error.answer;
+      if (error instanceof Dropped || error instanceof TimedOut) throw error;
+      return { status: 400, headers: {}, body: this.#defect(error).message };
+    }
   }
 
   async #answer(request: WireRequest) {
@@ -143,10 +165,10 @@ export class Aws extends Cloud {
       accountId: caller.accountId,
       region,
       caller: caller.arn,
+      attempt: Number(/attempt=(\d+)/.exec(request.headers['amz-sdk-request'])?.[1] ?? 1),
     };
     this.calls.push(call);
     const asAnswer = (error) => {
-      if (error instanceof Dropped) throw error;
       const refusal = error instanceof AwsError ? error : this.#defect(error);
       call.error = refusal.code;
       return protocol.writeError(refusal);
@@ -156,12 +178,15 @@ export class Aws extends Cloud {
     this.clock.sync();
     this.clock.advance(this.clock.options.tickPerCall ?? 0);
     try {
-      await this.#run('before', call);
+      await this.#hooks.run('before', call);
       const answer = await this.#perform(api, request, call, caller).catch(asAnswer);
-      await this.#run('after', call);
+      await this.#hooks.run('after', call);
       return answer;
     } catch (error) {
-      return asAnswer(error);
+      if (error instanceof AwsError) return asAnswer(error);
+      const fault = error instanceof Garbled || error instanceof TimedOut ? error : new Dropped();
+      call.error = fault.constructor.name;
+      throw fault;
     }
   }
 
@@ -173,14 +198,6 @@ export class Aws extends Cloud {
     return api.forward(request, context);
   }
 
-  async #run(when: 'before' | 'after', call: Call) {
-    try {
-      for (const hook of this.#hooks[when]) await hook(call);
-    } catch (error) {
-      throw error instanceof AwsError ? error : new Dropped();
-    }
-  }
-
   #defect(error: Error) {
     if (!this.#defects.has(error.message)) console.error(error);
     this.#defects.add(error.message);
@@ -188,8 +205,4 @@ export class Aws extends Cloud {
   }
 }
 
-function serverError() {
-  return new AwsError('InternalFailure', 'An internal error has occurred.', 500);
-}
-
-export const startAws = (options?: ClockOptions) => new Aws(options).start();
+export const startAws = (options?: AwsOptions) => new Aws(options).start();

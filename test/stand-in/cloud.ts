@@ -12,6 +12,8 @@ export const REGION = 'eu-west-1';
 /** The state of every account, and the way into it that needs no HTTP. */
 export class Cloud {
   url = '';
+  /** For SDK clients in this process, which then need no socket. */
+  requestHandler?: object;
   clock: Clock;
   identities = new Identities();
   /** Every EventBridge event so far. */

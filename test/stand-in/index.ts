@@ -17,5 +17,6 @@ export { DAY, HOUR, MINUTE, SECOND } from './clock.ts';
 export { ACCOUNT_ID, REGION } from './cloud.ts';
 export type { Stack } from './cloudformation/stack.ts';
 export { PATIENCE, ResourceFailure } from './cloudformation/teardown.ts';
+export { denied, garbled, GARBLED_FORMS, throttled, timedOut } from './faults.ts';
 export { AwsError, refuse } from './service.ts';
 export * from './slack/index.ts';

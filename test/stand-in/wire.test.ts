@@ -14,7 +14,7 @@ import { SQS } from '@aws-sdk/client-sqs';
 import { afterAll, beforeEach, expect, jest, test } from '@jest/globals';
 import * as build from './index.ts';
 
-const aws = await build.startAws();
+const aws = await build.startAws({ overHttp: true });
 afterAll(() => aws.close());
 
 let account, network;

@@ -1,20 +1,17 @@
 import type { Account } from '../account.ts';
-import { listen, stop } from '../loopback.ts';
 import type { Service } from '../service.ts';
+import { askServer } from '../wire/in-process.ts';
 
 /** One dynalite for each account and region that has used DynamoDB. */
 const servers = new WeakMap();
 
 async function startTables() {
   const { default: dynalite } = await import('dynalite');
-  const server = dynalite({ createTableMs: 0, deleteTableMs: 0, updateTableMs: 0 });
-  return { server, url: await listen(server) };
+  return dynalite({ createTableMs: 0, deleteTableMs: 0, updateTableMs: 0 });
 }
 
-export async function stopTables(account: Account) {
-  const started = servers.get(account);
+export function stopTables(account: Account) {
   servers.delete(account);
-  if (started) await stop((await started).server);
 }
 
 export const dynamoDb: Service = {
@@ -27,13 +24,6 @@ export const dynamoDb: Service = {
   },
   async forward({ headers, body }, { account }) {
     if (!servers.has(account)) servers.set(account, startTables());
-    const { url } = await servers.get(account);
-    const passed = ['authorization', 'content-type', 'x-amz-date', 'x-amz-target'].map((name) => [name, headers[name]]);
-    const response = await fetch(url, { method: 'POST', headers: passed, body });
-    return {
-      status: response.status,
-      headers: { 'content-type': headers['content-type'] },
-      body: await response.text(),
-    };
+    return askServer(await servers.get(account), { headers, body });
   },
 };

@@ -3,6 +3,7 @@ import { createServer } from 'node:http';
 import { text as readBody } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MINUTE } from '../clock.ts';
+import { Hooks, type Hook } from '../hooks.ts';
 import { listen, stop } from '../loopback.ts';
 import { checkBlocks } from './block-kit.ts';
 import type { Button, Message } from './reading.ts';
@@ -13,7 +14,11 @@ const MAX_UPDATE_TEXT = 4000;
 const RESPONSE_URL_USES = 5;
 const RESPONSE_URL_LASTS = 30 * MINUTE;
 
-type Hook = (call: { method: string; input: Record<string, unknown> }) => unknown;
+interface Call {
+  method: string;
+  input: Record<string, unknown>;
+  error?: string;
+}
 
 /** An answer other than success. Thrown by a hook, anything else drops the connection. */
 class Refusal extends Error {
@@ -50,13 +55,13 @@ export class Slack {
   posted: Message[];
   /** What only one person was shown, by chat.postEphemeral or a response URL. */
   whispers: Message[];
-  calls: { method: string; input: Record<string, unknown>; error?: string }[];
+  calls: Call[];
   /** Real milliseconds that each call takes. */
   latency: number;
   #now: () => number;
   #sequence = 0;
   #responseUrls = new Map();
-  #hooks = { before: new Set<Hook>(), after: new Set<Hook>() };
+  #hooks = new Hooks<Call>();
   #server = createServer(async (request, response) => {
     const send = ({ status = 200, headers, body }) =>
       response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(body));
@@ -83,7 +88,7 @@ export class Slack {
 
   reset() {
     Object.assign(this, { groups: {}, missingChannels: new Set(), posted: [], whispers: [], calls: [], latency: 0 });
-    Object.values(this.#hooks).forEach((hooks) => hooks.clear());
+    this.#hooks.clear();
   }
 
   get env() {
@@ -111,15 +116,9 @@ export class Slack {
 
   // Each hook and fault returns a function that lifts it.
 
-  before(hook: Hook) {
-    this.#hooks.before.add(hook);
-    return () => this.#hooks.before.delete(hook);
-  }
+  before = (hook: Hook<Call>) => this.#hooks.add('before', hook);
 
-  after(hook: Hook) {
-    this.#hooks.after.add(hook);
-    return () => this.#hooks.after.delete(hook);
-  }
+  after = (hook: Hook<Call>) => this.#hooks.add('after', hook);
 
   /** Answers with one of Slack's error codes. `options` are `method` and `times`. */
   fail(error: string, options = {}) {
@@ -212,13 +211,13 @@ export class Slack {
     this.calls.push(call);
     if (this.latency) await sleep(this.latency);
     try {
-      for (const hook of this.#hooks.before) await hook(call);
+      await this.#hooks.run('before', call);
       if (!origin && headers.authorization !== `Bearer ${this.token}` && input.token !== this.token)
         refuse('invalid_auth');
       const result = origin
         ? this.#respond(origin, input)
         : (this.#methods[call.method] ?? refuse('unknown_method'))(input);
-      for (const hook of this.#hooks.after) await hook(call);
+      await this.#hooks.run('after', call);
       return { headers: { 'x-oauth-scopes': 'chat:write,commands,usergroups:read' }, body: { ok: true, ...result } };
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;

@@ -1,7 +1,7 @@
 // The server's half of each AWS protocol, driven by the schemas that the SDK's clients export.
 import { createRequire } from 'node:module';
 import { JsonCodec, XmlCodec } from '@aws-sdk/core/protocols';
-import { NormalizedSchema } from '@smithy/core/schema';
+import { deref, NormalizedSchema } from '@smithy/core/schema';
 import type { Shape } from '../account.ts';
 import type { Api } from '../apis.ts';
 import type { AwsError, WireRequest, WireResponse } from '../service.ts';
@@ -99,8 +99,11 @@ function query(model, { ec2 }) {
       const schema = model.operations.get(operation).output;
       if (isEmpty(schema)) return { status: 200, headers: XML, body: `<${operation}Response/>` };
       const result = `${operation}Result`;
-      const envelope = [STRUCTURE, model.name, `${operation}Response`, 0, [result], [[schema, { xmlName: result }]]];
-      const body = ec2 ? xml.encode(schema, output) : xml.encode(envelope, { [result]: output });
+      const [, , , , ...members] = deref(schema);
+      const root = [STRUCTURE, model.name, `${operation}Response`, 0];
+      const body = ec2
+        ? xml.encode([...root, ...members], output)
+        : xml.encode([...root, [result], [[schema, { xmlName: result }]]], { [result]: output });
       return { status: 200, headers: XML, body };
     },
     writeError: xmlError(model, (error) =>
