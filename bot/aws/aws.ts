@@ -1,6 +1,6 @@
 import type { AwsCredentialIdentity, AwsCredentialIdentityProvider } from '@smithy/types';
 import { SECOND } from '../core/time.ts';
-import { noteFailedCall } from './errors.ts';
+import { addMiddleware } from './middleware.ts';
 
 export interface AwsSettings {
   region: string;
@@ -15,17 +15,6 @@ interface SdkClient {
   middlewareStack: { add: unknown };
   destroy(): void;
 }
-
-type Middleware = <Args, Result>(
-  next: (args: Args) => Promise<Result>,
-  context: { clientName?: string; commandName?: string },
-) => (args: Args) => Promise<Result>;
-
-const nameFailedCalls: Middleware = (next, context) => (args) =>
-  next(args).catch((error: unknown) => {
-    noteFailedCall(error, context.clientName, context.commandName);
-    throw error;
-  });
 
 /** One region of one account, under one identity. */
 export class Aws {
@@ -55,10 +44,7 @@ export class Aws {
       ...this.settings,
     };
     const client = new Service(config);
-    (client.middlewareStack.add as (middleware: Middleware, options: object) => void)(nameFailedCalls, {
-      step: 'initialize',
-      name: 'nameFailedCalls',
-    });
+    addMiddleware(client);
     this.clients.set(Service, client);
     return client;
   }

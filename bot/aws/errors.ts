@@ -2,17 +2,30 @@ import { unwrapReason } from '../core/reason.ts';
 
 /** IAM prefixes that are not the client's name in lower case. */
 const IAM_PREFIXES: Record<string, string> = {
-  ElasticLoadBalancingV2: 'elasticloadbalancing',
-  EFS: 'elasticfilesystem',
-  ResourceGroupsTaggingAPI: 'tag',
+  Amp: 'aps',
   BedrockAgentCoreControl: 'bedrock-agentcore',
-  OpenSearch: 'es',
-  CognitoIdentityProvider: 'cognito-idp',
   CloudWatchLogs: 'logs',
+  CognitoIdentityProvider: 'cognito-idp',
+  DocDBElastic: 'docdb-elastic',
+  EFS: 'elasticfilesystem',
+  ElasticLoadBalancingV2: 'elasticloadbalancing',
+  EventBridge: 'events',
+  Keyspaces: 'cassandra',
+  NeptuneGraph: 'neptune-graph',
+  OpenSearch: 'es',
+  OpenSearchServerless: 'aoss',
+  RedshiftServerless: 'redshift-serverless',
+  ResourceGroupsTaggingAPI: 'tag',
+  TimestreamInfluxDB: 'timestream-influxdb',
+  TimestreamWrite: 'timestream',
 };
 
 /** Calls that IAM knows by another name. */
 const IAM_ACTIONS: Record<string, string> = {
+  'cassandra:GetKeyspace': 'cassandra:Select',
+  'cassandra:GetTable': 'cassandra:Select',
+  'cassandra:ListTables': 'cassandra:Select',
+  'cassandra:ListTagsForResource': 'cassandra:Select',
   's3:ListObjectVersions': 's3:ListBucketVersions',
   's3:ListObjectsV2': 's3:ListBucket',
   's3:HeadBucket': 's3:ListBucket',
@@ -21,7 +34,32 @@ const IAM_ACTIONS: Record<string, string> = {
   's3:DeleteObjects': 's3:DeleteObjectVersion',
 };
 
-const DENIALS = ['AccessDenied', 'AccessDeniedException', 'UnauthorizedOperation', 'AuthorizationError'];
+/** Each service spells a denial in its own way, with or without `Exception` or `Fault` after it. */
+const DENIALS = [
+  'AccessDenied',
+  'Authorization',
+  'AuthorizationError',
+  'Client.UnauthorizedOperation',
+  'Forbidden',
+  'InsufficientPrivileges',
+  'NotAuthorized',
+  'Unauthorized',
+  'UnauthorizedAccess',
+  'UnauthorizedClient',
+  'UnauthorizedOperation',
+];
+
+/** An answer that is not the service's own. It says nothing about a resource, and its body is never shown. */
+export class UnexpectedAnswerError extends Error {
+  override name = 'UnexpectedAnswerError';
+  /** The SDK retries by this status, so a gateway's passing 502 or 503 does not fail the call. */
+  readonly $metadata: { httpStatusCode: number };
+
+  constructor(status: number) {
+    super(`the answer (status ${status}) was incomplete or not from AWS. A proxy may be in the way.`);
+    this.$metadata = { httpStatusCode: status };
+  }
+}
 
 const failedActions = new WeakMap<object, string>();
 
@@ -36,11 +74,18 @@ export function noteFailedCall(error: unknown, clientName = '', commandName = ''
 export const failedAction = (error: unknown): string | undefined =>
   typeof error === 'object' && error !== null ? failedActions.get(error) : undefined;
 
-const detailsOf = (error: unknown): Partial<Error> => (typeof error === 'object' && error !== null ? error : {});
+type Details = Partial<Error> & { $metadata?: { httpStatusCode?: number } };
+
+const detailsOf = (error: unknown): Details => (typeof error === 'object' && error !== null ? error : {});
 
 export const hasCode = (error: unknown, ...codes: string[]): boolean => codes.includes(detailsOf(error).name ?? '');
 
-export const isDenied = (error: unknown): boolean => hasCode(error, ...DENIALS);
+export function isDenied(error: unknown): boolean {
+  const { name = '', $metadata } = detailsOf(error);
+  // The answer to a HEAD request has no body, and so no code.
+  if (name === 'Unknown') return $metadata?.httpStatusCode === 403;
+  return DENIALS.includes(name.replace(/(Exception|Fault)$/, ''));
+}
 
 /** The call's result, or nothing if it failed with one of these codes. Any other failure is still a failure. */
 export async function unless<Result>(codes: string | string[], call: Promise<Result>): Promise<Result | undefined> {

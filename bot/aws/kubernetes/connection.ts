@@ -3,6 +3,7 @@ import type * as Kubernetes from '@kubernetes/client-node';
 import type { Actor } from '../../core/diagnosis.ts';
 import { SECOND } from '../../core/time.ts';
 import type { Aws } from '../aws.ts';
+import { checkAnswer } from './answers.ts';
 import { KubernetesError } from './errors.ts';
 import { botLogin, type Login, userLogin } from './login.ts';
 
@@ -19,6 +20,7 @@ interface Apis {
 export type Connection = <Result>(action: string, request: (apis: Apis) => Promise<Result>) => Promise<Result>;
 
 function explain(error: unknown, action: string, login: Login, cluster: Cluster): KubernetesError {
+  if (error instanceof KubernetesError) return error;
   const { code, name } = error as { code?: unknown; name?: unknown };
   if (code === 401) return new KubernetesError(login.ifRefused, code);
   if (code === 403) return new KubernetesError(`The Kubernetes permission to ${action} is missing.`, code);
@@ -40,17 +42,17 @@ export async function connect(aws: Aws, cluster: Cluster, actor: Actor['type']):
   const client = await import('@kubernetes/client-node');
   const kubeconfig = new client.KubeConfig();
   kubeconfig.loadFromClusterAndUser(login.cluster, login.user);
-  const deadline: Kubernetes.Middleware = {
+  const guard: Kubernetes.Middleware = {
     pre: (request) => {
       request.setSignal(AbortSignal.timeout(ANSWER_WITHIN));
       return Promise.resolve(request);
     },
-    post: (response) => Promise.resolve(response),
+    post: checkAnswer,
   };
   const configuration = client.createConfiguration({
     baseServer: new client.ServerConfiguration(login.cluster.server, {}),
     authMethods: { default: kubeconfig },
-    promiseMiddleware: [deadline],
+    promiseMiddleware: [guard],
   });
   const apis = { core: new client.CoreV1Api(configuration), groups: new client.CustomObjectsApi(configuration) };
   return (action, request) =>

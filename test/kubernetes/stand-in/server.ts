@@ -23,6 +23,8 @@ export class Kubernetes extends Store {
   maxPageSize = Infinity;
   /** Takes requests and never answers. */
   silent = false;
+  /** Answers in the server's place, if it returns `{status, headers, body}` for a request's method and URL. */
+  proxy?: (request) => object | undefined;
   endpoint: string;
   ca: string;
   #server;
@@ -30,6 +32,8 @@ export class Kubernetes extends Store {
   async start() {
     const { key, cert, ca } = await loopbackCertificate();
     this.#server = createServer({ key, cert }, async (request, response) => {
+      const page = this.proxy?.(request);
+      if (page) return void response.writeHead(page.status, page.headers).end(page.body);
       const [code, body] = this.#answer(request, JSON.parse((await text(request)) || '{}'));
       if (!this.silent) response.writeHead(code, { 'content-type': 'application/json' }).end(JSON.stringify(body));
     });
@@ -40,7 +44,7 @@ export class Kubernetes extends Store {
 
   clear() {
     super.clear();
-    Object.assign(this, { requests: [], maxPageSize: Infinity, silent: false });
+    Object.assign(this, { requests: [], maxPageSize: Infinity, silent: false, proxy: undefined });
   }
 
   #allows(groups: string[], verb: string, apiGroup: string, plural: string) {
@@ -80,7 +84,8 @@ export class Kubernetes extends Store {
     const all = this.all().filter(({ kind }) => pluralOf(kind) === plural);
     const start = Number(query.get('continue'));
     const end = start + Math.min(Number(query.get('limit') ?? Infinity), this.maxPageSize);
-    return [200, { metadata: { continue: end < all.length ? String(end) : undefined }, items: all.slice(start, end) }];
+    const metadata = { continue: end < all.length ? String(end) : undefined };
+    return [200, { kind: 'List', apiVersion: 'v1', metadata, items: all.slice(start, end) }];
   }
 
   #patch(object, operations) {
