@@ -14,3 +14,13 @@ Object.assign(process.env, {
   AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true',
   KUBECONFIG: devNull,
 });
+
+// These are the SDK's own defaults. Each new client is quicker if it need not search for them.
+Object.assign(process.env, {
+  AWS_AUTH_SCHEME_PREFERENCE: '',
+  AWS_DEFAULTS_MODE: 'legacy',
+  AWS_RETRY_MODE: 'standard',
+  AWS_SDK_UA_APP_ID: '',
+  AWS_USE_DUALSTACK_ENDPOINT: 'false',
+  AWS_USE_FIPS_ENDPOINT: 'false',
+});

@@ -29,6 +29,9 @@ interface ProtocolCheck {
 /** Other servers use these keys too, so they prove nothing. */
 const COMMON_KEYS = /^(message|status|code|error)$/i;
 
+/** A root that emulators use in place of the model's, for the same content. */
+const OTHER_ROOTS: Record<string, string> = { ListDirectoryBuckets: 'ListAllMyBucketsResult' };
+
 const hasAwsHeader = ({ headers }: Answer): boolean =>
   Boolean(headers['x-amzn-requestid'] ?? headers['x-amz-request-id']) ||
   Boolean(headers['content-type']?.startsWith('application/x-amz-json'));
@@ -94,7 +97,8 @@ const restXml: ProtocolCheck = {
     if (answer.body.endsWith('</Error>')) return operation.namespace === 'com.amazonaws.s3' && restXml.isError(answer);
     if (answer.body.trim() === '') return bodyMembers(shape).length === 0 && isAcknowledgement(answer);
     const target = NormalizedSchema.of(shape.getSchema());
-    return xmlRoot(answer.body) === (shape.getMergedTraits().xmlName ?? target.getName());
+    const roots = [shape.getMergedTraits().xmlName ?? target.getName(), OTHER_ROOTS[operation.name]];
+    return roots.includes(xmlRoot(answer.body) ?? '');
   },
   isError: xmlErrorIn('Error', 'ErrorResponse'),
 };
