@@ -8,7 +8,7 @@ import { count, listOf } from '../core/words.ts';
 import type { WorkerSettings } from '../handlers/settings.ts';
 import { isUserGroup, membersOf } from '../slack/approvers.ts';
 import { slackClient } from '../slack/client.ts';
-import { slackTrouble } from '../slack/remedies.ts';
+import { describeSlackFailure } from '../slack/remedies.ts';
 import { deployedSettings, type Deployment, findDeployment, NotDeployedError, storedSecret } from './deployment.ts';
 
 export interface Check {
@@ -19,23 +19,23 @@ export interface Check {
   mend?: string;
 }
 
-type Verdict = Omit<Check, 'name'>;
+type CheckResult = Omit<Check, 'name'>;
 
-const ok = (detail: string): Verdict => ({ status: 'ok', detail });
-const problem = (detail: string, mend: string): Verdict => ({ status: 'problem', detail, mend });
-const unread = (error: unknown): Verdict => ({
+const ok = (detail: string): CheckResult => ({ status: 'ok', detail });
+const problem = (detail: string, mend: string): CheckResult => ({ status: 'problem', detail, mend });
+const unread = (error: unknown): CheckResult => ({
   status: 'unknown',
   detail: describeFailure(error),
   mend: 'Run `unstuck doctor` again, with a profile that may read this.',
 });
-const NEEDS_SECRET: Verdict = {
+const NEEDS_SECRET: CheckResult = {
   status: 'unknown',
   detail: 'This needs a working Slack token.',
   mend: 'Mend the secret first.',
 };
 
-function refused(what: string, error: unknown): Verdict {
-  const { cause, remedy } = slackTrouble(error);
+function refused(what: string, error: unknown): CheckResult {
+  const { cause, remedy } = describeSlackFailure(error);
   return problem(`${what}: ${cause}`, remedy);
 }
 
@@ -58,7 +58,7 @@ async function checkStacks(
   aws: Aws,
   { stackName, stackStatus }: Deployment,
   { mode, regions, ownStacks }: WorkerSettings,
-): Promise<Verdict> {
+): Promise<CheckResult> {
   if (!isSettled(stackStatus)) {
     return problem(
       `Stack ${stackName} is ${stackStatus}.`,
@@ -66,7 +66,7 @@ async function checkStacks(
     );
   }
   const forwarders = ownStacks.filter((name) => !name.startsWith('arn:'));
-  const unheard = await regionsWithout(
+  const notForwarded = await regionsWithout(
     aws,
     regions.filter((region) => region !== aws.region),
     async (regional) => {
@@ -74,9 +74,9 @@ async function checkStacks(
       return stacks.some((stack) => isSettled(stack?.StackStatus ?? ''));
     },
   );
-  return unheard.length > 0
+  return notForwarded.length > 0
     ? problem(
-        `No stack forwards the events of ${listOf(unheard)}.`,
+        `No stack forwards the events of ${listOf(notForwarded)}.`,
         'Deploy every stack of the app: `cdk deploy --all`.',
       )
     : ok(`Stack ${stackName} watches ${listOf(regions)} in ${mode} mode.`);
@@ -91,23 +91,23 @@ async function checkSecret(
   aws: Aws,
   deployment: Deployment,
   apiUrl?: string,
-): Promise<{ verdict: Verdict; bot?: Bot }> {
+): Promise<{ result: CheckResult; bot?: Bot }> {
   const secret = await storedSecret(aws, deployment);
   if (!secret)
     return {
-      verdict: problem('The Slack secret is not filled in, so the bot changes nothing.', 'Run `unstuck setup`.'),
+      result: problem('The Slack secret is not filled in, so the bot changes nothing.', 'Run `unstuck setup`.'),
     };
   const slack = slackClient(secret.botToken, apiUrl);
   try {
     const { team = 'the workspace', user_id: userId = '' } = await slack.auth.test();
-    return { verdict: ok(`Slack accepts the token, for ${team}.`), bot: { slack, userId } };
+    return { result: ok(`Slack accepts the token, for ${team}.`), bot: { slack, userId } };
   } catch (error) {
-    return { verdict: refused('The token', error) };
+    return { result: refused('The token', error) };
   }
 }
 
 /** A private message from the bot to itself needs no further scope, and nobody sees it. */
-async function checkChannel({ slack, userId }: Bot, channel: string): Promise<Verdict> {
+async function checkChannel({ slack, userId }: Bot, channel: string): Promise<CheckResult> {
   try {
     await slack.chat.postEphemeral({ channel, user: userId, text: 'Unstuck is checking that it can post here.' });
     return ok(`The bot can post in ${channel}.`);
@@ -116,7 +116,7 @@ async function checkChannel({ slack, userId }: Bot, channel: string): Promise<Ve
   }
 }
 
-async function checkApprover(bot: Bot | undefined, id: string): Promise<Verdict> {
+async function checkApprover(bot: Bot | undefined, id: string): Promise<CheckResult> {
   if (!/^[UWS][A-Z\d]+$/.test(id))
     return problem(`${id} is not a Slack id.`, 'Use "Copy member ID" in their Slack profile, and deploy.');
   if (!isUserGroup(id)) return ok(`User ${id} may approve.`);
@@ -131,7 +131,7 @@ async function checkApprover(bot: Bot | undefined, id: string): Promise<Verdict>
   }
 }
 
-async function checkApprovers(bot: Bot | undefined, { approvers, mode }: WorkerSettings): Promise<Verdict[]> {
+async function checkApprovers(bot: Bot | undefined, { approvers, mode }: WorkerSettings): Promise<CheckResult[]> {
   if (approvers.length > 0) return Promise.all(approvers.map((id) => checkApprover(bot, id)));
   if (mode === 'observe') return [ok('None are needed in observe mode.')];
   return [
@@ -151,16 +151,16 @@ async function hasTrail(aws: Aws): Promise<boolean> {
   return statuses.some(({ IsLogging }) => IsLogging);
 }
 
-async function checkTrail(aws: Aws, { regions }: WorkerSettings): Promise<Verdict> {
+async function checkTrail(aws: Aws, { regions }: WorkerSettings): Promise<CheckResult> {
   const silent = await regionsWithout(aws, regions, hasTrail);
   if (silent.length === 0) return ok(`A trail is logging in ${listOf(regions)}.`);
   return problem(
-    `No trail is logging in ${listOf(silent)}. Stacks are still watched, but deletes made outside CloudFormation go unheard.`,
+    `No trail is logging in ${listOf(silent)}. Stacks are still watched, but deletes made outside CloudFormation are not detected.`,
     'Start a CloudTrail trail that records write management events, or deploy with `trail: true`.',
   );
 }
 
-async function checkDeadLetters(aws: Aws, { deadLettersUrl, workerName }: Deployment): Promise<Verdict> {
+async function checkDeadLetters(aws: Aws, { deadLettersUrl, workerName }: Deployment): Promise<CheckResult> {
   const command = new GetQueueAttributesCommand({
     QueueUrl: deadLettersUrl,
     AttributeNames: ['ApproximateNumberOfMessages', 'QueueArn'],
@@ -192,16 +192,16 @@ export async function runChecks(aws: Aws, slackApiUrl?: string): Promise<Check[]
     ];
   }
   const settings = await deployedSettings(aws, deployment);
-  const { verdict, bot } = await checkSecret(aws, deployment, slackApiUrl).catch((error: unknown) => ({
-    verdict: unread(error),
+  const { result, bot } = await checkSecret(aws, deployment, slackApiUrl).catch((error: unknown) => ({
+    result: unread(error),
     bot: undefined,
   }));
   const channels = [...new Set([settings, ...settings.routes].map(({ channel }) => channel))];
-  const named = async (name: Check['name'], verdicts: Promise<Verdict | Verdict[]>): Promise<Check[]> =>
-    [await verdicts.catch(unread)].flat().map((each) => ({ name, ...each }));
+  const named = async (name: Check['name'], results: Promise<CheckResult | CheckResult[]>): Promise<Check[]> =>
+    [await results.catch(unread)].flat().map((each) => ({ name, ...each }));
   const checks = await Promise.all([
     named('deployment', checkStacks(aws, deployment, settings)),
-    named('secret', Promise.resolve(verdict)),
+    named('secret', Promise.resolve(result)),
     named(
       'channel',
       bot ? Promise.all(channels.map((channel) => checkChannel(bot, channel))) : Promise.resolve(NEEDS_SECRET),

@@ -1,5 +1,5 @@
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
-import { isWorthTelling, type JournalRecord } from '../incident/ports/store.ts';
+import { shouldAnnounce, type JournalRecord } from '../incident/ports/store.ts';
 import type { ThreadEntry } from '../incident/ports/notifier.ts';
 import { parseTarget, type Target } from '../core/target.ts';
 import { count } from '../core/words.ts';
@@ -56,7 +56,7 @@ export async function historyCommand(
     const { tableName } = await findDeployment(aws);
     const found: JournalRecord[] = [];
     for await (const record of wholeJournal(aws.client(DynamoDBClient), tableName)) {
-      if (isWorthTelling(record) && (!wanted || concerns(record, wanted))) found.push(record);
+      if (shouldAnnounce(record) && (!wanted || concerns(record, wanted))) found.push(record);
     }
     return found.sort((a, b) => a.entry.at - b.entry.at || a.number - b.number);
   });

@@ -5,7 +5,7 @@ import type { SlackSecret, WorkerSettings } from '../handlers/settings.ts';
 import { slackClient } from '../slack/client.ts';
 import { createAppLink, manifestFor } from '../slack/manifest.ts';
 import { welcomeMessage } from '../slack/messages/welcome.ts';
-import { slackTrouble } from '../slack/remedies.ts';
+import { describeSlackFailure } from '../slack/remedies.ts';
 import { deployedSettings, type Deployment, findDeployment, storedSecret } from './deployment.ts';
 import { type CommonOptions, UsageError, withAws } from './session.ts';
 import { asPasted, type AskSecret, secretPrompts } from './setup-prompts.ts';
@@ -67,7 +67,7 @@ export async function setUp(aws: Aws, terminal: Terminal, ask: AskSecret, slackA
   const secret = await askForSecret(ask, deployment, stored);
   const slack = slackClient(secret.botToken, slackApiUrl);
   const { team = 'your workspace' } = await slack.auth.test().catch((error: unknown) => {
-    const { cause, remedy } = slackTrouble(error);
+    const { cause, remedy } = describeSlackFailure(error);
     throw new UsageError(`${cause} Nothing was stored. ${remedy}`);
   });
   const store = new PutSecretValueCommand({ SecretId: deployment.secretArn, SecretString: JSON.stringify(secret) });
@@ -77,7 +77,7 @@ export async function setUp(aws: Aws, terminal: Terminal, ask: AskSecret, slackA
   try {
     await slack.chat.postMessage({ channel: settings.channel, ...welcomeMessage(settings) });
   } catch (error) {
-    const { cause, remedy } = slackTrouble(error);
+    const { cause, remedy } = describeSlackFailure(error);
     terminal.note(
       plain(
         `Could not post in ${settings.channel}. ${cause} ${remedy} Then run \`unstuck setup\` again, and leave the answers empty.`,

@@ -62,7 +62,7 @@ const deletedCluster = z.object({
 
 const isCloudFormation = ({ userIdentity }: Call): boolean => userIdentity.invokedBy === 'cloudformation.amazonaws.com';
 
-function stackNews(event: Envelope): ParsedEvent | undefined {
+function parseStackEvent(event: Envelope): ParsedEvent | undefined {
   const detail = stackDetail.parse(event.detail);
   const { status, 'status-reason': reason } = detail['status-details'];
   const cancelled = CANCELLED_DELETE_PREFIXES.some((prefix) => reason?.startsWith(prefix));
@@ -71,10 +71,10 @@ function stackNews(event: Envelope): ParsedEvent | undefined {
   const what: StackEvent['what'] = cancelled ? 'cancelled' : status.endsWith('_FAILED') ? 'failed' : 'progress';
   const own = detail['client-request-token']?.startsWith(OWN_TOKEN_PREFIX) ?? false;
   const target = { account: event.account, region: event.region, ...parseTarget(detail['stack-id']) };
-  return { type: 'news', target, signal: { type: 'stack-event', what, at: event.time, own } };
+  return { type: 'signal', target, signal: { type: 'stack-event', what, at: event.time, own } };
 }
 
-function clusterNews(call: Call, { account, region, time: eventTime }: Envelope): ParsedEvent | undefined {
+function parseDeleteCluster(call: Call, { account, region, time: eventTime }: Envelope): ParsedEvent | undefined {
   if (call.errorCode) return undefined;
   const name = z.string().parse(call.requestParameters?.name);
   const {
@@ -90,7 +90,7 @@ function clusterNews(call: Call, { account, region, time: eventTime }: Envelope)
   };
   const target = { account, region, ...parseTarget(new Place(account, region).arn('eks', `cluster/${name}`)) };
   return {
-    type: 'news',
+    type: 'signal',
     target,
     signal: {
       type: 'cluster-deleted',
@@ -102,7 +102,11 @@ function clusterNews(call: Call, { account, region, time: eventTime }: Envelope)
   };
 }
 
-function refusalNews(call: Call, { account, region }: Envelope, { fixerRoleArn }: Self): ParsedEvent | undefined {
+function parseDependencyViolation(
+  call: Call,
+  { account, region }: Envelope,
+  { fixerRoleArn }: Self,
+): ParsedEvent | undefined {
   const parameter = Object.entries(BLOCKED_PARAMETERS).find(([name]) => name === call.eventName)?.[1];
   const { arn } = call.userIdentity;
   const isOwn = fixerRoleArn !== undefined && arn?.includes(`:assumed-role/${fixerRoleArn.split('/').at(-1)}/`);
@@ -111,19 +115,21 @@ function refusalNews(call: Call, { account, region }: Envelope, { fixerRoleArn }
   const byCloudFormation = isCloudFormation(call);
   const { groupName, [parameter]: id } = call.requestParameters ?? {};
   if (id === undefined && typeof groupName === 'string') {
-    return { type: 'group-refused', name: groupName, account, region, byCloudFormation };
+    return { type: 'security-group-by-name', name: groupName, account, region, byCloudFormation };
   }
   const target: Required<Target> = { ...parseTarget(z.string().parse(id)), account, region };
-  return { type: 'news', target, signal: { type: 'refused', resource: target.id, byCloudFormation } };
+  return { type: 'signal', target, signal: { type: 'refused', resource: target.id, byCloudFormation } };
 }
 
 /** Nothing for an event that is not Unstuck's business. It throws if the event is malformed. */
-export function newsIn(json: unknown, self: Self): ParsedEvent | undefined {
+export function parseEvent(json: unknown, self: Self): ParsedEvent | undefined {
   const event = envelope.parse(json);
   if (event.account !== self.account) return undefined;
-  if ([STACK_EVENT, RESOURCE_EVENT].includes(event['detail-type'])) return stackNews(event);
+  if ([STACK_EVENT, RESOURCE_EVENT].includes(event['detail-type'])) return parseStackEvent(event);
   if (event['detail-type'] !== API_CALL_EVENT) return undefined;
   const call = callDetail.parse(event.detail);
   const placed = { ...event, region: call.awsRegion ?? event.region };
-  return call.eventName === 'DeleteCluster' ? clusterNews(call, placed) : refusalNews(call, placed, self);
+  return call.eventName === 'DeleteCluster'
+    ? parseDeleteCluster(call, placed)
+    : parseDependencyViolation(call, placed, self);
 }

@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { BUTTON_ACTIONS, WAKE_UP_FORMAT, type WakeUp } from '../incident/ports/wake-up.ts';
 import type { ParsedEvent } from '../incident/wake.ts';
-import { newsIn, type Self } from './events.ts';
+import { parseEvent, type Self } from './events.ts';
 
 const text = z.string().min(1);
 
@@ -45,7 +45,7 @@ export function messageIn(body: string, self: Self): WakeUp | ParsedEvent | unde
   try {
     const json: unknown = JSON.parse(body);
     const format = versioned.safeParse(json).data?.format;
-    if (format === undefined) return newsIn(json, self);
+    if (format === undefined) return parseEvent(json, self);
     if (format > WAKE_UP_FORMAT) throw new Error(`Format ${format} needs a later release of Unstuck.`);
     return wakeUp.parse(json);
   } catch (error) {

@@ -91,7 +91,7 @@ export function createReceiver(options: ReceiverOptions): (event: UrlEvent, cont
   };
 
   /** A response from here ends the request. */
-  async function turnAway(event: UrlEvent): Promise<UrlResponse | undefined> {
+  async function authenticate(event: UrlEvent): Promise<UrlResponse | undefined> {
     if (Buffer.byteLength(event.body ?? '', event.isBase64Encoded ? 'base64' : 'utf8') > MAX_REQUEST_BYTES) {
       return respond(413, `A request has at most ${MAX_REQUEST_BYTES / 1024} KB.`);
     }
@@ -123,7 +123,7 @@ export function createReceiver(options: ReceiverOptions): (event: UrlEvent, cont
   }
 
   const handler = middy<UrlEvent, UrlResponse>()
-    .before(({ event }) => turnAway(event))
+    .before(({ event }) => authenticate(event))
     .onError(({ error }) => {
       logger.error('Could not take a request', { cause: describeFailure(error) });
       // Slack marks the button with a warning, so the person knows to click again.

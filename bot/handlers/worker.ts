@@ -72,9 +72,9 @@ async function deliver(
       return message.incident;
     case 'sweep':
       return sweep(bot, message.region);
-    case 'news':
+    case 'signal':
       return routeEvent(bot, reader(message.target.region), message);
-    case 'group-refused':
+    case 'security-group-by-name':
       return routeEvent(bot, reader(message.region), message);
   }
 }

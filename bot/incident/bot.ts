@@ -46,9 +46,9 @@ export interface Bot {
 }
 
 /** Enough to end the steps under way, read the account again, save and tell Slack. */
-const TIME_IN_HAND = MINUTE;
+const TIME_RESERVED = MINUTE;
 
-export const isOutOfTime = (bot: Bot): boolean => bot.timeLeft() < TIME_IN_HAND;
+export const isOutOfTime = (bot: Bot): boolean => bot.timeLeft() < TIME_RESERVED;
 
 export const mayChangeThings = ({ mode, fixerRoleArn }: BotSettings): boolean =>
   mode !== 'observe' && fixerRoleArn !== undefined;

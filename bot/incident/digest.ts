@@ -10,13 +10,13 @@ export const SEPARATE_MESSAGES = 5;
 const WINDOW = 10 * MINUTE;
 
 /** Gives the incident to a digest, unless there is room for a message of its own. */
-export async function placeInChannel(turn: ReconcileContext, channel: string): Promise<void> {
-  const { bot, incident } = turn;
+export async function placeInChannel(context: ReconcileContext, channel: string): Promise<void> {
+  const { bot, incident } = context;
   const reason: Digest['reason'] = incident.concern.backlog && !incident.concern.heard ? 'backlog' : 'burst';
   const digest = `${reason}/${channel}/${reason === 'burst' ? Math.floor(bot.now() / WINDOW) : 0}`;
   if (reason === 'burst' && (await bot.store.admit(digest, incident.id, SEPARATE_MESSAGES))) return;
   await bot.store.digests.wake(digest, { initial: { channel, reason } });
-  turn.change({ digest });
+  context.change({ digest });
 }
 
 /** The schedule edits the digest, once a minute however many of its lines have changed. */

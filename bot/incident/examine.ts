@@ -7,7 +7,7 @@ import { diagnose, type Examination } from '../engine/diagnose.ts';
 import type { ReconcileContext } from './reconcile-context.ts';
 import { wakeIncident } from './wake.ts';
 
-/** A failure to read is usually gone by the next check, so people hear only of one that lasts. */
+/** A failure to read is usually gone by the next check, so people are notified only of one that lasts. */
 const FAILED_READS_TO_TELL = 3;
 
 function actorFor({ bot, incident, watchingSince }: ReconcileContext): BotActor {
@@ -24,13 +24,13 @@ function actorFor({ bot, incident, watchingSince }: ReconcileContext): BotActor 
   };
 }
 
-async function read(turn: ReconcileContext): Promise<Examination> {
-  const { bot, incident } = turn;
+async function read(context: ReconcileContext): Promise<Examination> {
+  const { bot, incident } = context;
   const { target, memory } = incident;
   const now = bot.now();
   try {
     return await diagnose(bot.aws(target.region), target, {
-      actor: actorFor(turn),
+      actor: actorFor(context),
       memory,
       now,
       hangAfter: bot.waits.hang,
@@ -43,30 +43,30 @@ async function read(turn: ReconcileContext): Promise<Examination> {
 }
 
 /** A stack has begun to delete this cluster or resource, and only the stack's own incident may act on that. */
-async function handOver(turn: ReconcileContext, { type, id, account, region }: Subject): Promise<undefined> {
-  const { bot, incident } = turn;
+async function handOver(context: ReconcileContext, { type, id, account, region }: Subject): Promise<undefined> {
+  const { bot, incident } = context;
   await wakeIncident(bot, { type, id, account, region }, { type: 'handed-over', kept: incident.memory.kept ?? [] });
-  turn.incident = close(incident, incident.noticed ? 'stopped' : 'finished', bot.now());
+  context.incident = close(incident, incident.noticed ? 'stopped' : 'finished', bot.now());
   return undefined;
 }
 
 /** Reads the account afresh. Nothing if it cannot be read, or if the incident has been handed over. */
-export async function examine(turn: ReconcileContext): Promise<Examination | undefined> {
+export async function examine(context: ReconcileContext): Promise<Examination | undefined> {
   try {
-    const examination = await read(turn);
+    const examination = await read(context);
     const { diagnosis, memory, readAt } = examination;
-    if (diagnosis.subject.type !== turn.incident.target.type) return await handOver(turn, diagnosis.subject);
-    const { formerTags, subject: earlier } = turn.incident;
+    if (diagnosis.subject.type !== context.incident.target.type) return await handOver(context, diagnosis.subject);
+    const { formerTags, subject: earlier } = context.incident;
     const subject = { ...diagnosis.subject, tags: { ...formerTags, ...diagnosis.subject.tags } };
-    turn.problem = undefined;
-    turn.change({ subject, memory, readAt, failedReads: 0, ...(earlier?.phase !== subject.phase && { checks: 0 }) });
+    context.problem = undefined;
+    context.change({ subject, memory, readAt, failedReads: 0, ...(earlier?.phase !== subject.phase && { checks: 0 }) });
     return { ...examination, diagnosis: { ...diagnosis, subject } };
   } catch (error) {
-    turn.bot.monitor.failed('Could not read the account', error, { target: turn.incident.target.id });
-    const failedReads = turn.incident.failedReads + 1;
-    const lasts = isDenied(error) || failedReads >= FAILED_READS_TO_TELL || turn.incident.concern.asked;
-    turn.problem = lasts ? describeFailure(error) : undefined;
-    turn.change({ failedReads });
+    context.bot.monitor.failed('Could not read the account', error, { target: context.incident.target.id });
+    const failedReads = context.incident.failedReads + 1;
+    const lasts = isDenied(error) || failedReads >= FAILED_READS_TO_TELL || context.incident.concern.asked;
+    context.problem = lasts ? describeFailure(error) : undefined;
+    context.change({ failedReads });
     return undefined;
   }
 }

@@ -9,11 +9,11 @@ import type { Bot } from './bot.ts';
 
 /** What a target is, and how it stands, without opening an incident. */
 export async function readSubject(bot: Bot, target: Target, region: string): Promise<Subject> {
-  const circumstances = { actor: { type: 'user' as const }, memory: emptyMemory(), now: bot.now() };
-  return (await diagnose(bot.aws(region), target, circumstances)).diagnosis.subject;
+  const options = { actor: { type: 'user' as const }, memory: emptyMemory(), now: bot.now() };
+  return (await diagnose(bot.aws(region), target, options)).diagnosis.subject;
 }
 
-async function sightingIn(bot: Bot, target: Target, region: string) {
+async function subjectsIn(bot: Bot, target: Target, region: string) {
   try {
     const subject = await readSubject(bot, target, region);
     return subject.phase === 'deleted' && subject.type !== 'stack' ? [] : [subject];
@@ -36,9 +36,9 @@ export async function locate(bot: Bot, pasted: string): Promise<Required<Target>
   const onlyRegion = target.region ?? (regions.length === 1 ? regions[0] : undefined);
   if (onlyRegion) return resolveTarget(bot.aws(onlyRegion), target);
 
-  const sightings = (await pMap(regions, (region) => sightingIn(bot, target, region))).flat();
-  const existing = sightings.filter(({ phase }) => phase !== 'deleted');
-  const [match, ...others] = existing.length > 0 ? existing : sightings;
+  const subjects = (await pMap(regions, (region) => subjectsIn(bot, target, region))).flat();
+  const existing = subjects.filter(({ phase }) => phase !== 'deleted');
+  const [match, ...others] = existing.length > 0 ? existing : subjects;
   if (!match) throw new TargetError(`There is no ${target.id} in ${listOf(regions)}.`);
   if (others.length > 0) {
     const places = listOf([match, ...others].map(({ region }) => region));

@@ -62,7 +62,7 @@ async function list(bot: Bot, by: Person): Promise<void> {
   await bot.notifier.answer(by, { ...accountOf(bot), type: 'list', entries, total: entries.length, paused });
 }
 
-async function flipSwitch(bot: Bot, { by, at }: Command, paused: boolean): Promise<void> {
+async function setPaused(bot: Bot, { by, at }: Command, paused: boolean): Promise<void> {
   if (!(await bot.notifier.isApprover(by))) return refuse(bot, by, NOT_AN_APPROVER);
   if (paused) await bot.store.pause(by.userId, at);
   else if (!(await bot.store.resume(at))) return refuse(bot, by, 'Unstuck has been paused again since, and stays so.');
@@ -78,6 +78,6 @@ async function flipSwitch(bot: Bot, { by, at }: Command, paused: boolean): Promi
 export async function receiveCommand(bot: Bot, command: Command): Promise<string | undefined> {
   const { request, by } = command;
   if (request.name === 'target') return ask(bot, command, request.target);
-  await (request.name === 'list' ? list(bot, by) : flipSwitch(bot, command, request.name === 'pause'));
+  await (request.name === 'list' ? list(bot, by) : setPaused(bot, command, request.name === 'pause'));
   return undefined;
 }

@@ -1,9 +1,9 @@
 // The pass that every wake-up runs: read the account, do what is allowed, tell Slack, set the next check.
 import pLimit from 'p-limit';
 import type { Diagnosis } from '../core/diagnosis.ts';
-import { judgeClick, strictestFirst } from './state/clicks.ts';
+import { decideClick, strictestFirst } from './state/clicks.ts';
 import { isWatched } from './state/scope.ts';
-import { absorb, areOldNews, followRequest } from './state/signals.ts';
+import { applySignals, areAlreadySeen, followRequest } from './state/signals.ts';
 import { focusOn, subjectOf } from './state/status.ts';
 import { LeaseLostError } from './ports/store.ts';
 import { isOpen } from './state/incident.ts';
@@ -22,84 +22,89 @@ import { ReconcileContext } from './reconcile-context.ts';
 const DELIVER_FOR = 7 * DAY;
 const PROGRESS_EVERY = 15 * SECOND;
 
-const focused = (turn: ReconcileContext, examination?: Examination): Diagnosis | undefined =>
-  examination && focusOn(examination.diagnosis, turn.incident.concern);
+const focused = (context: ReconcileContext, examination?: Examination): Diagnosis | undefined =>
+  examination && focusOn(examination.diagnosis, context.incident.concern);
 
-async function honourClicks(turn: ReconcileContext, diagnosis?: Diagnosis): Promise<void> {
-  for (const click of strictestFirst(turn.lease.signals.filter((signal) => signal.type === 'click'))) {
-    const verdict = judgeClick(turn.incident, click, { diagnosis, tokenOf: hashOf, now: turn.bot.now() });
-    if (!verdict) continue;
-    const last = turn.incident.journal.last + (verdict.entry ? 1 : 0);
-    if (verdict.entry) await turn.record(last, { entry: verdict.entry });
-    turn.incident = verdict.incident;
-    turn.changeJournal({ last });
-    turn.markHandled(click);
-    if (verdict.reply) turn.replies.push({ to: click.by, text: verdict.reply });
+async function honourClicks(context: ReconcileContext, diagnosis?: Diagnosis): Promise<void> {
+  for (const click of strictestFirst(context.lease.signals.filter((signal) => signal.type === 'click'))) {
+    const decision = decideClick(context.incident, click, { diagnosis, tokenOf: hashOf, now: context.bot.now() });
+    if (!decision) continue;
+    const last = context.incident.journal.last + (decision.entry ? 1 : 0);
+    if (decision.entry) await context.record(last, { entry: decision.entry });
+    context.incident = decision.incident;
+    context.changeJournal({ last });
+    context.markHandled(click);
+    if (decision.reply) context.replies.push({ to: click.by, text: decision.reply });
   }
 }
 
 /** The first reading, with all that people have said since the last. */
-async function catchUp(turn: ReconcileContext): Promise<Examination | undefined> {
-  const examination = await examine(turn);
-  const judged = hashOf(turn.incident.memory);
+async function catchUp(context: ReconcileContext): Promise<Examination | undefined> {
+  const examination = await examine(context);
+  const judged = hashOf(context.incident.memory);
   if (examination) {
-    await recoverSteps(turn, examination.diagnosis);
-    turn.incident = followRequest(turn.incident, turn.lease.state.subject, turn.lease.signals, turn.bot.now());
+    await recoverSteps(context, examination.diagnosis);
+    context.incident = followRequest(
+      context.incident,
+      context.lease.state.subject,
+      context.lease.signals,
+      context.bot.now(),
+    );
   }
-  await honourClicks(turn, examination?.diagnosis);
+  await honourClicks(context, examination?.diagnosis);
   // The rules depend on the attempts and on what is kept.
-  return examination && hashOf(turn.incident.memory) !== judged ? examine(turn) : examination;
+  return examination && hashOf(context.incident.memory) !== judged ? examine(context) : examination;
 }
 
 /** Shows the plan, and takes its ready steps. False if none was started. */
-async function round(turn: ReconcileContext, examination: Examination, tried: Set<string>): Promise<boolean> {
-  const { bot } = turn;
-  const mayAct = isOpen(turn.incident) && mayChangeThings(bot.settings) && !turn.paused && !isOutOfTime(bot);
-  if (!mayAct || stepsToTake(turn, examination, tried).length === 0) return false;
+async function round(context: ReconcileContext, examination: Examination, tried: Set<string>): Promise<boolean> {
+  const { bot } = context;
+  const mayAct = isOpen(context.incident) && mayChangeThings(bot.settings) && !context.paused && !isOutOfTime(bot);
+  if (!mayAct || stepsToTake(context, examination, tried).length === 0) return false;
 
-  const diagnosis = focusOn(examination.diagnosis, turn.incident.concern);
-  turn.change({ noticed: true });
-  const slackAnswers = await showIncident(turn, diagnosis);
-  const inTurn = pLimit(1);
+  const diagnosis = focusOn(examination.diagnosis, context.incident.concern);
+  context.change({ noticed: true });
+  const slackAnswers = await showIncident(context, diagnosis);
+  const oneAtATime = pLimit(1);
   let shownAt = bot.now();
   const showProgress = (): void => {
     if (!slackAnswers || bot.now() - shownAt < PROGRESS_EVERY) return;
     shownAt = bot.now();
     // If the lease is lost, the step's own save says so.
-    inTurn(() => showIncident(turn, diagnosis)).catch(() => undefined);
+    oneAtATime(() => showIncident(context, diagnosis)).catch(() => undefined);
   };
 
   const before = tried.size;
-  await takeSteps(turn, examination, tried, showProgress).finally(() => inTurn(() => undefined));
+  await takeSteps(context, examination, tried, showProgress).finally(() => oneAtATime(() => undefined));
   return tried.size > before;
 }
 
-function answerAskers(turn: ReconcileContext): void {
-  const { incident, bot } = turn;
+function answerAskers(context: ReconcileContext): void {
+  const { incident, bot } = context;
   const subject = subjectOf(incident);
   const outcome = incident.heldBy ? `is held by ${incident.heldBy}` : 'has been checked';
   const text =
-    turn.problem ??
+    context.problem ??
     (isWatched(bot.settings, subject)
       ? `${subject.name} ${outcome}. Its message in Unstuck’s channel has the details.`
       : `This deployment of Unstuck is set not to watch ${subject.name}.`);
-  for (const signal of turn.lease.signals) {
-    if (signal.type === 'asked') turn.replies.push({ to: signal.by, text });
+  for (const signal of context.lease.signals) {
+    if (signal.type === 'asked') context.replies.push({ to: signal.by, text });
   }
 }
 
-async function tellPeople(turn: ReconcileContext, read?: Diagnosis): Promise<void> {
+async function tellPeople(context: ReconcileContext, read?: Diagnosis): Promise<void> {
   // After a passing failure to read, the last message is truer than an empty one.
-  const keepsMessage = !read && isOpen(turn.incident) && !turn.problem;
-  const diagnosis = read ?? { subject: subjectOf(turn.incident), resources: [], blockers: [] };
-  let delivered = keepsMessage || (await showIncident(turn, diagnosis));
+  const keepsMessage = !read && isOpen(context.incident) && !context.problem;
+  const diagnosis = read ?? { subject: subjectOf(context.incident), resources: [], blockers: [] };
+  let delivered = keepsMessage || (await showIncident(context, diagnosis));
   if (delivered && read) {
-    await findRequester(turn);
-    delivered = await showIncident(turn, diagnosis);
+    await findRequester(context);
+    delivered = await showIncident(context, diagnosis);
   }
-  answerAskers(turn);
-  await sendReplies(turn);
-  turn.change({ undelivered: !(delivered && (await announceJournal(turn))) });
+  answerAskers(context);
+  await sendReplies(context);
+  context.change({ undelivered: !(delivered && (await announceJournal(context))) });
 }
 
 function nextCheck({ bot, incident }: ReconcileContext): number | undefined {
@@ -111,47 +116,47 @@ function nextCheck({ bot, incident }: ReconcileContext): number | undefined {
 }
 
 /** Gives the time of the next check, if there is to be one. */
-async function reconcile(turn: ReconcileContext): Promise<number | undefined> {
-  const { bot, lease } = turn;
-  const { nextCheckAt = 0, journal } = turn.incident;
-  const nothingNew = areOldNews(turn.incident, lease.signals) && journal.inFlight.length === 0;
-  turn.incident = absorb(turn.incident, lease.signals, bot.now(), bot.waits);
-  turn.markHandled(...lease.signals.filter(({ type }) => type !== 'click'));
-  const { quietUntil = 0 } = turn.incident;
+async function reconcile(context: ReconcileContext): Promise<number | undefined> {
+  const { bot, lease } = context;
+  const { nextCheckAt = 0, journal } = context.incident;
+  const nothingNew = areAlreadySeen(context.incident, lease.signals) && journal.inFlight.length === 0;
+  context.incident = applySignals(context.incident, lease.signals, bot.now(), bot.waits);
+  context.markHandled(...lease.signals.filter(({ type }) => type !== 'click'));
+  const { quietUntil = 0 } = context.incident;
   if (bot.now() < quietUntil && !lease.signals.some(({ type }) => type === 'click')) return quietUntil;
   if (nothingNew && bot.now() < nextCheckAt) return nextCheckAt;
 
   // Until this pass ends, the next check is the one that would take over from it.
-  turn.change({ nextCheckAt: undefined, checks: turn.incident.checks + 1 });
-  let examination = await catchUp(turn);
-  assess(turn, focused(turn, examination));
+  context.change({ nextCheckAt: undefined, checks: context.incident.checks + 1 });
+  let examination = await catchUp(context);
+  assess(context, focused(context, examination));
   const tried = new Set<string>();
-  while (examination && (await round(turn, examination, tried))) {
-    examination = await examine(turn);
-    assess(turn, focused(turn, examination));
+  while (examination && (await round(context, examination, tried))) {
+    examination = await examine(context);
+    assess(context, focused(context, examination));
   }
-  await tellPeople(turn, focused(turn, examination));
-  return nextCheck(turn);
+  await tellPeople(context, focused(context, examination));
+  return nextCheck(context);
 }
 
 /** True if the incident was woken again meanwhile. */
-async function takeTurn(bot: Bot, id: string): Promise<boolean> {
+async function runPass(bot: Bot, id: string): Promise<boolean> {
   const [paused, watchingSince] = await Promise.all([bot.store.isPaused(), bot.store.watchingSince()]);
   const lease = await bot.store.incidents.take(id, bot.now(), leaseEnd(bot));
   if (!lease) return false;
-  const turn = new ReconcileContext(bot, lease, paused, watchingSince);
-  const nextCheckAt = await reconcile(turn).catch(async (error: unknown) => {
+  const context = new ReconcileContext(bot, lease, paused, watchingSince);
+  const nextCheckAt = await reconcile(context).catch(async (error: unknown) => {
     if (!(error instanceof LeaseLostError))
-      await turn.release(bot.now() + bot.waits.backOff(turn.incident.checks, false));
+      await context.release(bot.now() + bot.waits.backOff(context.incident.checks, false));
     throw error;
   });
-  return turn.release(nextCheckAt);
+  return context.release(nextCheckAt);
 }
 
 /** Runs passes while the incident is due and nobody else has it. Whatever goes wrong, the schedule brings it back. */
 export async function reconcileIncident(bot: Bot, id: string): Promise<void> {
   try {
-    for (let due = true; due && !isOutOfTime(bot);) due = await takeTurn(bot, id);
+    for (let due = true; due && !isOutOfTime(bot);) due = await runPass(bot, id);
   } catch (error) {
     bot.monitor.failed('A pass failed', error, { incident: id });
   }

@@ -28,18 +28,18 @@ const deleteCall = z.object({
 });
 
 /** Best effort: it never fails the pass. */
-export async function findRequester(turn: ReconcileContext): Promise<void> {
-  const { target, subject, requestedAt, requestedBy, lookUps, message } = turn.incident;
+export async function findRequester(context: ReconcileContext): Promise<void> {
+  const { target, subject, requestedAt, requestedBy, lookUps, message } = context.incident;
   if (!message || requestedAt === undefined || requestedBy !== undefined || lookUps >= MAX_LOOK_UPS) return;
-  if (turn.bot.now() < requestedAt + lookUps * LOOK_UP_EVERY) return;
-  turn.change({ lookUps: lookUps + 1 });
+  if (context.bot.now() < requestedAt + lookUps * LOOK_UP_EVERY) return;
+  context.change({ lookUps: lookUps + 1 });
   const command = new LookupEventsCommand({
     LookupAttributes: [{ AttributeKey: 'EventName', AttributeValue: 'DeleteStack' }],
     StartTime: new Date(requestedAt - NEAR),
     EndTime: new Date(requestedAt + NEAR),
   });
   // CloudTrail allows two look-ups a second, so a refused one is left to a later pass.
-  const aws = turn.bot.aws(target.region).with({ maxAttempts: 1 });
+  const aws = context.bot.aws(target.region).with({ maxAttempts: 1 });
   try {
     const abortSignal = AbortSignal.timeout(LOOK_UP_TIMEOUT);
     const { Events = [] } = await aws.client(CloudTrailClient).send(command, { abortSignal });
@@ -48,9 +48,9 @@ export async function findRequester(turn: ReconcileContext): Promise<void> {
     )
       .filter(({ requestParameters }) => !requestParameters.clientRequestToken?.startsWith(OWN_TOKEN_PREFIX))
       .find(({ requestParameters }) => [target.id, subject?.name].includes(requestParameters.stackName));
-    turn.change({ requestedBy: call && callerName(call.userIdentity) });
+    context.change({ requestedBy: call && callerName(call.userIdentity) });
   } catch (error) {
-    turn.bot.monitor.note('Could not find who asked for the delete', { cause: describeFailure(error) });
+    context.bot.monitor.note('Could not find who asked for the delete', { cause: describeFailure(error) });
   } finally {
     aws.close();
   }

@@ -30,7 +30,7 @@ export async function tick(bot: Scheduler): Promise<string[]> {
 }
 
 /** An open incident checks itself. A closed one stays closed until somebody deletes again. */
-async function isUnheardOf(bot: Bot, aws: Aws, target: Required<Target>): Promise<boolean> {
+async function needsIncident(bot: Bot, aws: Aws, target: Required<Target>): Promise<boolean> {
   const incident = await bot.store.incidents.read(incidentIdOf(target));
   if (!incident) return true;
   if (isOpen(incident)) return false;
@@ -46,7 +46,7 @@ export async function sweep(bot: Bot, region: string): Promise<void> {
   ]);
   const inspect = async ({ id }: { id: string }) => {
     const target = { type: 'stack', id, region, account: bot.settings.account } as const;
-    if (!(await isUnheardOf(bot, aws, target))) return [];
+    if (!(await needsIncident(bot, aws, target))) return [];
     return [{ target, isOld: ((await lastDeleteRequest(aws, id)) ?? -Infinity) < watchingSince }];
   };
   const found = (await pMap(stacks, inspect, { concurrency: STACKS_AT_ONCE })).flat();

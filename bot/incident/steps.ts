@@ -15,9 +15,9 @@ import { asFixer } from './fixer.ts';
 import { hashOf } from './ids.ts';
 import type { ReconcileContext } from './reconcile-context.ts';
 
-const LISTEN_EVERY = 2 * SECOND;
-const DEEDS_KEPT = 30;
-const SETBACKS_KEPT = 200;
+const CHECK_FOR_STOP_EVERY = 2 * SECOND;
+const MAX_COMPLETED_STEPS = 30;
+const MAX_INCOMPLETE_STEPS = 200;
 
 type StepRecord = Required<Pick<JournalRecord, 'step'>> & { entry: ThreadEntry & { type: 'step' } };
 
@@ -27,35 +27,35 @@ class Halt extends Error {}
 const saysStop = (signal: Signal): boolean =>
   signal.type === 'click' && (signal.button.action === 'dismiss' || signal.button.action === 'keep');
 
-async function haltIfTold(turn: ReconcileContext): Promise<void> {
-  const [paused, inbox] = await Promise.all([turn.bot.store.isPaused(), turn.lease.inbox()]);
-  turn.paused = paused;
-  const judged = new Set(turn.lease.signals.map(hashOf));
+async function haltIfTold(context: ReconcileContext): Promise<void> {
+  const [paused, inbox] = await Promise.all([context.bot.store.isPaused(), context.lease.inbox()]);
+  context.paused = paused;
+  const judged = new Set(context.lease.signals.map(hashOf));
   if (paused || inbox.some((signal) => saysStop(signal) && !judged.has(hashOf(signal)))) throw new Halt();
 }
 
 /** For a long step, which asks between two batches and cannot wait for the answer. */
-function stopWatcher(turn: ReconcileContext): () => boolean {
+function stopWatcher(context: ReconcileContext): () => boolean {
   let told = false;
-  let askedAt = turn.bot.now();
+  let askedAt = context.bot.now();
   return () => {
-    if (turn.bot.now() - askedAt >= LISTEN_EVERY) {
-      askedAt = turn.bot.now();
-      haltIfTold(turn).catch((error: unknown) => (told ||= error instanceof Halt));
+    if (context.bot.now() - askedAt >= CHECK_FOR_STOP_EVERY) {
+      askedAt = context.bot.now();
+      haltIfTold(context).catch((error: unknown) => (told ||= error instanceof Halt));
     }
     return told;
   };
 }
 
 /** Until its outcome is written, a step counts as interrupted. */
-function recordOf(turn: ReconcileContext, { blocker, skips, approvedBy }: Action): StepRecord {
+function recordOf(context: ReconcileContext, { blocker, skips, approvedBy }: Action): StepRecord {
   const { key, id, label, evidence, step } = blocker;
-  const setback = turn.incident.setbacks[key];
+  const setback = context.incident.setbacks[key];
   return {
     entry: {
       type: 'step',
-      at: turn.bot.now(),
-      subjectName: subjectOf(turn.incident).name,
+      at: context.bot.now(),
+      subjectName: subjectOf(context.incident).name,
       summary: step.summary,
       id,
       result: 'interrupted',
@@ -72,24 +72,24 @@ function recordOf(turn: ReconcileContext, { blocker, skips, approvedBy }: Action
   };
 }
 
-function addDeed(turn: ReconcileContext, deed: CompletedStep): void {
-  const { done, doneCount } = turn.incident;
-  turn.change({ done: [...done, deed].slice(-DEEDS_KEPT), doneCount: doneCount + 1, checks: 0 });
+function addCompletedStep(context: ReconcileContext, deed: CompletedStep): void {
+  const { done, doneCount } = context.incident;
+  context.change({ done: [...done, deed].slice(-MAX_COMPLETED_STEPS), doneCount: doneCount + 1, checks: 0 });
 }
 
-function noteOutcome(turn: ReconcileContext, { step }: StepRecord, outcome: Outcome): void {
+function noteOutcome(context: ReconcileContext, { step }: StepRecord, outcome: Outcome): void {
   const [key = ''] = step.keys;
-  const others = Object.entries(turn.incident.setbacks).filter(([other]) => other !== key);
-  const setback = { at: turn.bot.now(), error: outcome.result === 'failed' ? outcome.error : undefined };
+  const others = Object.entries(context.incident.setbacks).filter(([other]) => other !== key);
+  const setback = { at: context.bot.now(), error: outcome.result === 'failed' ? outcome.error : undefined };
   const setbacks = outcome.result === 'done' ? others : [...others, [key, setback] as const];
-  turn.change({ setbacks: Object.fromEntries(setbacks.slice(-SETBACKS_KEPT)) });
-  delete turn.progress[key];
-  if (outcome.result === 'done') addDeed(turn, step.deed);
+  context.change({ setbacks: Object.fromEntries(setbacks.slice(-MAX_INCOMPLETE_STEPS)) });
+  delete context.progress[key];
+  if (outcome.result === 'done') addCompletedStep(context, step.deed);
 }
 
-function hostFor(turn: ReconcileContext, tried: Set<string>, onProgress: () => void): Host {
-  const { bot } = turn;
-  const isToldToStop = stopWatcher(turn);
+function hostFor(context: ReconcileContext, tried: Set<string>, onProgress: () => void): Host {
+  const { bot } = context;
+  const isToldToStop = stopWatcher(context);
   const underWay = new Map<Action, StepRecord & { number: number }>();
   return {
     now: () => bot.now(),
@@ -98,7 +98,7 @@ function hostFor(turn: ReconcileContext, tried: Set<string>, onProgress: () => v
       let began = false;
       try {
         return await asFixer(
-          bot.aws(turn.incident.target.region),
+          bot.aws(context.incident.target.region),
           bot.settings.fixerRoleArn,
           step.permissions,
           (aws) => {
@@ -113,73 +113,73 @@ function hostFor(turn: ReconcileContext, tried: Set<string>, onProgress: () => v
     },
 
     async starting(action, { memory }) {
-      turn.change({ memory });
-      await haltIfTold(turn);
-      const record = recordOf(turn, action);
-      const number = turn.incident.journal.last + 1;
-      turn.changeJournal({ last: number, inFlight: [...turn.incident.journal.inFlight, number] });
+      context.change({ memory });
+      await haltIfTold(context);
+      const record = recordOf(context, action);
+      const number = context.incident.journal.last + 1;
+      context.changeJournal({ last: number, inFlight: [...context.incident.journal.inFlight, number] });
       underWay.set(action, { ...record, number });
       tried.add(action.blocker.key);
       // Saving checks the lease, so a worker that has lost it stops here.
-      await turn.save();
-      await turn.record(number, record);
+      await context.save();
+      await context.record(number, record);
     },
 
     async ended(action, outcome, { memory, approvals }) {
       const record = underWay.get(action);
       if (!record) return;
       const { number, entry, step } = record;
-      turn.change({ memory, approvals });
-      await turn.record(number, { entry: { ...entry, ...outcome }, step });
-      noteOutcome(turn, record, outcome);
-      turn.changeJournal({ inFlight: turn.incident.journal.inFlight.filter((other) => other !== number) });
-      await turn.save();
+      context.change({ memory, approvals });
+      await context.record(number, { entry: { ...entry, ...outcome }, step });
+      noteOutcome(context, record, outcome);
+      context.changeJournal({ inFlight: context.incident.journal.inFlight.filter((other) => other !== number) });
+      await context.save();
       bot.monitor.count('steps');
       bot.monitor.note('Took a step', { step: entry.summary, id: entry.id, approvedBy: entry.approvedBy, ...outcome });
     },
 
     report({ blocker }, text) {
-      turn.progress[blocker.key] = text;
+      context.progress[blocker.key] = text;
       onProgress();
     },
   };
 }
 
 /**
- * The ready steps, without those already tried in this turn, which AWS may still list, and those that have just failed:
+ * The ready steps, without those already tried in this pass, which AWS may still list, and those that have just failed:
  * a burst of events must not use up their attempts.
  */
 export function stepsToTake(
-  turn: ReconcileContext,
+  context: ReconcileContext,
   { diagnosis, runs }: Examination,
   tried: Set<string>,
 ): Actionable[] {
-  const { incident, bot } = turn;
-  const isResting = (key: string): boolean => {
+  const { incident, bot } = context;
+  const isBackingOff = (key: string): boolean => {
     const setback = incident.setbacks[key];
     return setback?.error !== undefined && bot.now() < setback.at + bot.waits.backOff(0, false);
   };
   return planFor(diagnosis, incident.approvals, bot.now()).ready.filter(
-    ({ key }) => runs.has(key) && !tried.has(key) && !isResting(key),
+    ({ key }) => runs.has(key) && !tried.has(key) && !isBackingOff(key),
   );
 }
 
 /** Adds the key of each step that it starts to `tried`. */
 export async function takeSteps(
-  turn: ReconcileContext,
+  context: ReconcileContext,
   examination: Examination,
   tried: Set<string>,
   onProgress: () => void,
 ): Promise<void> {
-  const keys = new Set(stepsToTake(turn, examination, tried).map(({ key }) => key));
+  const keys = new Set(stepsToTake(context, examination, tried).map(({ key }) => key));
   const runs = new Map([...examination.runs].filter(([key]) => keys.has(key)));
-  const { memory, approvals, journal } = turn.incident;
+  const { memory, approvals, journal } = context.incident;
   try {
-    await act({ ...examination, runs, memory }, approvals, hostFor(turn, tried, onProgress));
+    await act({ ...examination, runs, memory }, approvals, hostFor(context, tried, onProgress));
   } catch (error) {
     if (!(error instanceof Halt)) throw error;
     // A step that never started has used no attempt.
-    if (turn.incident.journal.last === journal.last) turn.change({ memory });
+    if (context.incident.journal.last === journal.last) context.change({ memory });
   }
 }
 
@@ -192,17 +192,17 @@ function tookEffect({ entry, step }: StepRecord, { subject, resources, blockers 
 }
 
 /** Settles the steps that an earlier worker died in, so that their approvals are neither lost nor used again. */
-export async function recoverSteps(turn: ReconcileContext, diagnosis: Diagnosis): Promise<void> {
-  const { id, journal } = turn.incident;
+export async function recoverSteps(context: ReconcileContext, diagnosis: Diagnosis): Promise<void> {
+  const { id, journal } = context.incident;
   if (journal.inFlight.length === 0) return;
   const effective: StepRecord['step'][] = [];
-  for await (const { number, entry, step } of turn.bot.store.recordsAfter(id, Math.min(...journal.inFlight) - 1)) {
+  for await (const { number, entry, step } of context.bot.store.recordsAfter(id, Math.min(...journal.inFlight) - 1)) {
     const wasInFlight = step && entry.type === 'step' && journal.inFlight.includes(number);
     if (wasInFlight && tookEffect({ entry, step }, diagnosis)) effective.push(step);
   }
   for (const { keys, deed } of effective) {
-    turn.change({ approvals: spend(turn.incident.approvals, keys) });
-    addDeed(turn, deed);
+    context.change({ approvals: spend(context.incident.approvals, keys) });
+    addCompletedStep(context, deed);
   }
-  turn.changeJournal({ inFlight: [] });
+  context.changeJournal({ inFlight: [] });
 }

@@ -26,11 +26,11 @@ function controlsOf({ bot, incident }: ReconcileContext, diagnosis: Diagnosis): 
   };
 }
 
-export function viewOf(turn: ReconcileContext, diagnosis: Diagnosis): IncidentView {
-  const { settings } = turn.bot;
-  const { id, status, requestedBy, done, doneCount, dismissedBy, approvals, setbacks } = turn.incident;
+export function viewOf(context: ReconcileContext, diagnosis: Diagnosis): IncidentView {
+  const { settings } = context.bot;
+  const { id, status, requestedBy, done, doneCount, dismissedBy, approvals, setbacks } = context.incident;
   const approved = diagnosis.blockers.filter(isActionable).flatMap((blocker) => {
-    const approval = approvalFor(blocker, approvals, turn.bot.now());
+    const approval = approvalFor(blocker, approvals, context.bot.now());
     return approval ? [[blocker.key, approval.by] as const] : [];
   });
   const failures = Object.entries(setbacks).flatMap(([key, { error }]) => (error ? [[key, error] as const] : []));
@@ -39,16 +39,16 @@ export function viewOf(turn: ReconcileContext, diagnosis: Diagnosis): IncidentVi
     channel: channelFor(settings, diagnosis.subject),
     accountName: settings.accountName,
     status,
-    diagnosis: { ...diagnosis, prevention: turn.incident.prevention ?? diagnosis.prevention },
-    problem: turn.problem,
+    diagnosis: { ...diagnosis, prevention: context.incident.prevention ?? diagnosis.prevention },
+    problem: context.problem,
     requestedBy,
     done,
     doneCount,
     approved: Object.fromEntries(approved),
-    notes: { ...Object.fromEntries(failures), ...turn.progress },
+    notes: { ...Object.fromEntries(failures), ...context.progress },
     dismissedBy,
     mode: settings.mode,
-    paused: turn.paused,
-    controls: settings.approvers.length > 0 && status !== 'finished' ? controlsOf(turn, diagnosis) : undefined,
+    paused: context.paused,
+    controls: settings.approvers.length > 0 && status !== 'finished' ? controlsOf(context, diagnosis) : undefined,
   };
 }

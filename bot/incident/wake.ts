@@ -14,9 +14,9 @@ import { readSubject } from './locate.ts';
 
 /** What an EventBridge event comes to. */
 export type ParsedEvent =
-  | { type: 'news'; target: Required<Target>; signal: Signal }
-  /** In a default VPC, a group can be deleted by its name. */
-  | { type: 'group-refused'; name: string; account: string; region: string; byCloudFormation: boolean };
+  | { type: 'signal'; target: Required<Target>; signal: Signal }
+  /** In a default VPC, a security group can be deleted by its name. */
+  | { type: 'security-group-by-name'; name: string; account: string; region: string; byCloudFormation: boolean };
 
 /** Gives the incident's id, or nothing if its name is excluded. */
 export async function wakeIncident(bot: Bot, target: Required<Target>, signal: Signal): Promise<string | undefined> {
@@ -26,7 +26,7 @@ export async function wakeIncident(bot: Bot, target: Required<Target>, signal: S
   return initial.id;
 }
 
-async function groupNamed(aws: Aws, name: string): Promise<string | undefined> {
+async function securityGroupNamed(aws: Aws, name: string): Promise<string | undefined> {
   const [[vpc], groups] = await Promise.all([
     vpcsBy(aws, 'is-default', 'true'),
     securityGroupsBy(aws, 'group-name', name),
@@ -34,11 +34,11 @@ async function groupNamed(aws: Aws, name: string): Promise<string | undefined> {
   return groups.find(({ VpcId, GroupName }) => VpcId === vpc?.VpcId && GroupName === name)?.GroupId;
 }
 
-/** By the time CloudFormation's call is heard of, its stack may have dropped the thing, or be gone. A tag still tells. */
+/** By the time the event for CloudFormation's call arrives, its stack may have dropped the resource, or be gone. A tag still tells. */
 async function ownerOf(
   bot: Bot,
   aws: Aws,
-  { target, signal }: ParsedEvent & { type: 'news' },
+  { target, signal }: ParsedEvent & { type: 'signal' },
 ): Promise<Required<Target>> {
   const resolved = await resolveTarget(aws, target);
   if (resolved.type === 'stack' || !('byCloudFormation' in signal && signal.byCloudFormation)) return resolved;
@@ -50,16 +50,16 @@ async function ownerOf(
   return isOwner ? { ...resolved, type: 'stack', id: root.StackId } : resolved;
 }
 
-export async function routeEvent(bot: Bot, aws: Aws, news: ParsedEvent): Promise<string | undefined> {
-  if (news.type === 'group-refused') {
-    const { name, account, region, byCloudFormation } = news;
-    const id = await groupNamed(aws, name);
+export async function routeEvent(bot: Bot, aws: Aws, event: ParsedEvent): Promise<string | undefined> {
+  if (event.type === 'security-group-by-name') {
+    const { name, account, region, byCloudFormation } = event;
+    const id = await securityGroupNamed(aws, name);
     if (id === undefined) return undefined;
     const signal = { type: 'refused', resource: id, byCloudFormation } as const;
-    return routeEvent(bot, aws, { type: 'news', target: { type: 'resource', id, account, region }, signal });
+    return routeEvent(bot, aws, { type: 'signal', target: { type: 'resource', id, account, region }, signal });
   }
   try {
-    return await wakeIncident(bot, await ownerOf(bot, aws, news), news.signal);
+    return await wakeIncident(bot, await ownerOf(bot, aws, event), event.signal);
   } catch (error) {
     // An event can outlive what it is about.
     if (error instanceof TargetError) return undefined;

@@ -22,7 +22,7 @@ const REMEDIES: Record<string, string> = {
 };
 
 /** What went wrong in a call to Slack, and what to do about it. */
-export function slackTrouble(error: unknown): { cause: string; remedy: string } {
+export function describeSlackFailure(error: unknown): { cause: string; remedy: string } {
   const refusal = refusalIn(error);
   if (refusal)
     return {

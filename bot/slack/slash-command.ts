@@ -43,6 +43,6 @@ export function slashCommandIn(sent: string): SlashCommand {
   }
   const name = VERBS.find((verb) => verb === word);
   if (!name) return targetCommand(first, account);
-  // Whoever reaches for the brake means all of it. Starting again is asked for by name.
+  // A pause reaches every account by default. A resume reaches only the accounts that it names.
   return { type: 'request', request: { name }, account: account ?? (name === 'pause' ? 'all' : undefined) };
 }

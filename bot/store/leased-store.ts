@@ -22,7 +22,7 @@ class TableLease<State> implements Lease<State> {
   readonly state: State;
   readonly signals: Signal[];
   /** Steps run side by side, and an older state must never land after a newer. */
-  private readonly inTurn = pLimit(1);
+  private readonly oneAtATime = pLimit(1);
 
   constructor(
     private readonly items: Items,
@@ -61,7 +61,7 @@ class TableLease<State> implements Lease<State> {
       handled: new Set(handled.map((signal) => JSON.stringify(signal))),
       dueAt,
     };
-    return this.inTurn(() => this.items.update(this.key, { UpdateExpression, ConditionExpression }, values));
+    return this.oneAtATime(() => this.items.update(this.key, { UpdateExpression, ConditionExpression }, values));
   }
 }
 

@@ -48,13 +48,16 @@ it('claims nothing about a cluster that the event does not describe', () => {
   expect(clusterDelete(null).signal.cluster).toEqual({ name: 'apps', deleteSeenAt: Date.parse(time) });
 });
 
-it('takes a DeleteCluster call that failed for nobody’s wish', () => {
+it('takes a DeleteCluster call that failed for no request to delete', () => {
   expect(clusterDelete(null, { errorCode: 'AccessDenied' })).toBeUndefined();
 });
 
-it('passes on a group that was deleted by name', () => {
+it('passes on a security group that was deleted by name', () => {
   const detail = { errorCode: 'Client.DependencyViolation', requestParameters: { groupName: 'web' } };
-  expect(call({ eventName: 'DeleteSecurityGroup', ...detail })).toMatchObject({ type: 'group-refused', name: 'web' });
+  expect(call({ eventName: 'DeleteSecurityGroup', ...detail })).toMatchObject({
+    type: 'security-group-by-name',
+    name: 'web',
+  });
 });
 
 it('names the field that an event lacks', () => {

@@ -169,7 +169,7 @@ describe('a DeleteCluster call', () => {
     expect(textOf(world.message)).toContain('apps');
   });
 
-  it('that arrives over a day late is no longer anybody’s wish', async () => {
+  it('that arrives over a day late needs approval', async () => {
     const bot = await world.deploy();
     const network = addNetwork(world.account);
     const cluster = addCluster(network);

@@ -41,7 +41,7 @@ export interface IncidentView {
   problem?: string;
   /** Who asked for the delete, as CloudTrail names them. */
   requestedBy?: string;
-  /** The latest deeds, oldest first, and how many there are in all. */
+  /** The latest completed steps, oldest first, and how many there are in all. */
   done: CompletedStep[];
   doneCount: number;
   /** By blocker key: the Slack user whose approval is waiting to be used. */

@@ -21,8 +21,8 @@ export interface JournalRecord {
   };
 }
 
-/** A resumed step that is still not finished is no news. */
-export const isWorthTelling = ({ entry, step }: JournalRecord): boolean =>
+/** A resumed step that is still not finished needs no second entry. */
+export const shouldAnnounce = ({ entry, step }: JournalRecord): boolean =>
   !(step?.resumed && entry.type === 'step' && entry.result === 'unfinished');
 
 export interface Digest {
@@ -48,7 +48,7 @@ export interface Lease<State> {
   release(state: State, dueAt?: number, handled?: Signal[]): Promise<boolean>;
 }
 
-/** Things that wake-ups make due, and that one worker at a time attends to. */
+/** Things that wake-ups make due, and that one worker at a time works on. */
 export interface LeasedStore<State> {
   /** Makes it due, whoever holds the lease. Without `initial` it is not created, and false says that it does not exist. */
   wake(id: string, options?: { initial?: State; signal?: Signal }): Promise<boolean>;

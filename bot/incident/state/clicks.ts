@@ -1,18 +1,26 @@
 // What an approver's click does to an incident, judged against the account as it is now.
 import type { Diagnosis } from '../../core/diagnosis.ts';
 import type { ThreadEntry } from '../ports/notifier.ts';
-import { close, type Incident, isDismissedSince, isOpen, type OfferKind, tryAfresh, watchAgain } from './incident.ts';
+import {
+  close,
+  type Incident,
+  isDismissedSince,
+  isOpen,
+  type OfferKind,
+  resetAttempts,
+  watchAgain,
+} from './incident.ts';
 import { subjectOf } from './status.ts';
 import { approvalFor, approve, offerOf, offersIn } from '../../core/rules/approval.ts';
 import { HOUR } from '../../core/time.ts';
 import type { Click } from '../ports/wake-up.ts';
 import { count } from '../../core/words.ts';
 
-/** An approval that has spent longer than this in the queue or the dead letters is no longer anybody's wish. */
+/** An approval that has spent longer than this in the queue or the dead letters has expired. */
 const CLICK_LASTS = HOUR;
 const CLICKS_REMEMBERED = 20;
 
-export interface Verdict {
+export interface ClickDecision {
   incident: Incident;
   /** For the audit trail. */
   entry?: ThreadEntry;
@@ -27,7 +35,7 @@ export interface ClickContext {
   now: number;
 }
 
-const refuse = (incident: Incident, why: string): Verdict => ({
+const refuse = (incident: Incident, why: string): ClickDecision => ({
   incident,
   reply: `${why} Your click changed nothing.`,
 });
@@ -40,7 +48,7 @@ function whyClosed({ status }: Incident): string {
 
 const headed = (incident: Incident, { at }: Click) => ({ at, subjectName: subjectOf(incident).name });
 
-function judgeApproval(incident: Incident, click: Click, { diagnosis, now }: ClickContext): Verdict | undefined {
+function decideApproval(incident: Incident, click: Click, { diagnosis, now }: ClickContext): ClickDecision | undefined {
   const kind: OfferKind = click.button.action === 'approve' ? 'ordinary' : 'destructive';
   const offer = incident.offers[kind];
   if (incident.clicks.some(({ ref }) => ref !== undefined && ref === click.button.ref)) {
@@ -53,8 +61,8 @@ function judgeApproval(incident: Incident, click: Click, { diagnosis, now }: Cli
     return refuse(incident, 'That button is out of date: the plan has changed. The message shows the current one.');
   }
 
-  const wish = approve(offer.steps, click.by.userId, click.at);
-  const covered = offersIn(diagnosis.blockers)[kind].filter((blocker) => approvalFor(blocker, [wish], now));
+  const approval = approve(offer.steps, click.by.userId, click.at);
+  const covered = offersIn(diagnosis.blockers)[kind].filter((blocker) => approvalFor(blocker, [approval], now));
   if (covered.length === 0) {
     return refuse(incident, 'That button is out of date: the account has changed. The message shows how it is now.');
   }
@@ -66,7 +74,7 @@ function judgeApproval(incident: Incident, click: Click, { diagnosis, now }: Cli
       ...watchAgain(incident, now),
       approvals: [
         ...incident.approvals.filter(({ expiresAt }) => now < expiresAt),
-        { ...wish, steps: offerOf(covered) },
+        { ...approval, steps: offerOf(covered) },
       ],
       offers: { ...incident.offers, [kind]: undefined },
       rounds: { ...incident.rounds, [kind]: incident.rounds[kind] + 1 },
@@ -74,7 +82,7 @@ function judgeApproval(incident: Incident, click: Click, { diagnosis, now }: Cli
     entry: {
       ...headed(incident, click),
       type: 'approved',
-      by: wish.by,
+      by: approval.by,
       steps: covered.length,
       destroysData: kind === 'destructive',
     },
@@ -85,7 +93,7 @@ function judgeApproval(incident: Incident, click: Click, { diagnosis, now }: Cli
   };
 }
 
-function judgeKeep(incident: Incident, click: Click, { diagnosis, tokenOf }: ClickContext): Verdict | undefined {
+function decideKeep(incident: Incident, click: Click, { diagnosis, tokenOf }: ClickContext): ClickDecision | undefined {
   if (!diagnosis) return undefined;
   const blocker = diagnosis.blockers.find(({ id }) => tokenOf(id) === click.button.ref);
   if (!blocker) return refuse(incident, 'That resource is gone, or is no longer in the way.');
@@ -97,14 +105,14 @@ function judgeKeep(incident: Incident, click: Click, { diagnosis, tokenOf }: Cli
   };
 }
 
-function judge(incident: Incident, click: Click, context: ClickContext): Verdict | undefined {
+function decide(incident: Incident, click: Click, context: ClickContext): ClickDecision | undefined {
   const by = click.by.userId;
   switch (click.button.action) {
     case 'approve':
     case 'approve-destroy':
-      return judgeApproval(incident, click, context);
+      return decideApproval(incident, click, context);
     case 'keep':
-      return judgeKeep(incident, click, context);
+      return decideKeep(incident, click, context);
     case 'dismiss':
       if (!isOpen(incident)) return refuse(incident, whyClosed(incident));
       return {
@@ -115,7 +123,7 @@ function judge(incident: Incident, click: Click, context: ClickContext): Verdict
       if (isDismissedSince(incident, click.at)) return refuse(incident, 'This incident has been dismissed since.');
       return {
         incident: {
-          ...tryAfresh(watchAgain(incident, context.now)),
+          ...resetAttempts(watchAgain(incident, context.now)),
           noticed: true,
           singledOut: true,
           shown: undefined,
@@ -128,17 +136,17 @@ function judge(incident: Incident, click: Click, context: ClickContext): Verdict
 }
 
 /** Nothing if the click has to wait until the account can be read. */
-export function judgeClick(incident: Incident, click: Click, context: ClickContext): Verdict | undefined {
+export function decideClick(incident: Incident, click: Click, context: ClickContext): ClickDecision | undefined {
   const { by, at, button } = click;
   const isRedelivery = incident.clicks.some((it) => it.by === by.userId && it.at === at && it.action === button.action);
   if (isRedelivery && (button.action === 'check' || button.action === 'dismiss') && isOpen(incident))
     return { incident };
-  const verdict = judge(incident, click, context);
-  if (!verdict || verdict.incident === incident) return verdict;
+  const decision = decide(incident, click, context);
+  if (!decision || decision.incident === incident) return decision;
   const honoured = { by: by.userId, at, action: button.action, ref: button.action === 'keep' ? undefined : button.ref };
   return {
-    ...verdict,
-    incident: { ...verdict.incident, clicks: [...incident.clicks, honoured].slice(-CLICKS_REMEMBERED) },
+    ...decision,
+    incident: { ...decision.incident, clicks: [...incident.clicks, honoured].slice(-CLICKS_REMEMBERED) },
   };
 }
 

@@ -125,7 +125,7 @@ export const newIncident = (id: string, target: Required<Target>, now: number): 
 export const isOpen = ({ closedAt }: Incident): boolean => closedAt === undefined;
 
 /** Closed with something still stuck. It takes more than another event to open it again. */
-export const isSetAside = ({ status }: Incident): boolean => status === 'dismissed' || status === 'stopped';
+export const isClosedUnfinished = ({ status }: Incident): boolean => status === 'dismissed' || status === 'stopped';
 
 /** A request that is delivered late, or again, must not undo a later dismissal. */
 export const isDismissedSince = ({ status, closedAt = 0 }: Incident, at: number): boolean =>
@@ -157,10 +157,10 @@ export const watchAgain = (incident: Incident, now: number): Incident => ({
 export function reopen(incident: Incident, now: number): Incident {
   const watched = watchAgain(incident, now);
   if (incident.closedAt === undefined || incident.undelivered) return watched;
-  if (isSetAside(incident) && now - incident.closedAt < DAY) return watched;
+  if (isClosedUnfinished(incident) && now - incident.closedAt < DAY) return watched;
   return {
     ...watched,
-    concern: isSetAside(incident) ? { ...incident.concern, backlog: false } : { refused: [] },
+    concern: isClosedUnfinished(incident) ? { ...incident.concern, backlog: false } : { refused: [] },
     done: [],
     doneCount: 0,
     prevention: undefined,
@@ -173,7 +173,7 @@ export function reopen(incident: Incident, now: number): Incident {
 }
 
 /** For when somebody deletes again or asks for another check. */
-export const tryAfresh = (incident: Incident): Incident => ({
+export const resetAttempts = (incident: Incident): Incident => ({
   ...incident,
   memory: forgetAttempts(incident.memory),
   setbacks: {},

@@ -1,7 +1,15 @@
 // What a wake-up leaves in an incident's inbox: the few facts that reading the account would not give.
 import type { ClusterRecord } from '../../core/cluster.ts';
 import type { Subject } from '../../core/diagnosis.ts';
-import { type Incident, isDismissedSince, isOpen, isSetAside, reopen, tryAfresh, type Waits } from './incident.ts';
+import {
+  type Incident,
+  isDismissedSince,
+  isOpen,
+  isClosedUnfinished,
+  reopen,
+  resetAttempts,
+  type Waits,
+} from './incident.ts';
 import { rememberCluster } from '../../core/memory.ts';
 import type { Tags } from '../../core/tags.ts';
 import { HOUR, SECOND } from '../../core/time.ts';
@@ -59,10 +67,10 @@ const withConcern = (incident: Incident, concern: Partial<Incident['concern']>):
 /** What was dismissed or has stopped stays so. */
 const wake = (incident: Incident, now: number): Incident => {
   if (isOpen(incident)) return { ...incident, quietUntil: undefined };
-  return isSetAside(incident) ? incident : reopen(incident, now);
+  return isClosedUnfinished(incident) ? incident : reopen(incident, now);
 };
 
-function absorbRefusal(before: Incident, signal: Refused, now: number, waits: Waits): Incident {
+function applyDependencyViolation(before: Incident, signal: Refused, now: number, waits: Waits): Incident {
   const isNew = before.readAt === undefined && before.quietUntil === undefined && before.concern.refused.length === 0;
   const resumes = !isOpen(before) && before.status !== 'dismissed';
   const woken = resumes ? reopen(before, now) : before;
@@ -72,7 +80,7 @@ function absorbRefusal(before: Incident, signal: Refused, now: number, waits: Wa
   return isNew || resumes ? { ...incident, quietUntil: now + waits.debounce } : incident;
 }
 
-function absorbClusterDelete(before: Incident, { cluster, tags, by }: ClusterDeleted, now: number): Incident {
+function applyClusterDelete(before: Incident, { cluster, tags, by }: ClusterDeleted, now: number): Incident {
   const earlier = before.memory.clusters.find(({ name }) => name === cluster.name);
   if (cluster.deleteSeenAt <= (earlier?.deleteSeenAt ?? -Infinity)) return before;
   // A name can be used again, and nothing about the older cluster holds for the newer.
@@ -80,12 +88,12 @@ function absorbClusterDelete(before: Incident, { cluster, tags, by }: ClusterDel
   const clusters = before.memory.clusters.filter((known) => !isNamesake || known !== earlier);
   const remembering = { ...before, memory: rememberCluster({ ...before.memory, clusters }, cluster) };
   if (before.target.type !== 'cluster') return wake(remembering, now);
-  const isLaterDelete = isOpen(before) || !isSetAside(before) || cluster.deleteSeenAt > (before.closedAt ?? 0);
-  const incident = isLaterDelete ? tryAfresh(reopen(remembering, now)) : remembering;
+  const isLaterDelete = isOpen(before) || !isClosedUnfinished(before) || cluster.deleteSeenAt > (before.closedAt ?? 0);
+  const incident = isLaterDelete ? resetAttempts(reopen(remembering, now)) : remembering;
   return withConcern({ ...incident, formerTags: tags, requestedBy: by }, { heard: true });
 }
 
-function absorbOne(incident: Incident, signal: Signal, now: number, waits: Waits): Incident {
+function applySignal(incident: Incident, signal: Signal, now: number, waits: Waits): Incident {
   switch (signal.type) {
     case 'stack-event': {
       const woken = wake(incident, now);
@@ -93,14 +101,14 @@ function absorbOne(incident: Incident, signal: Signal, now: number, waits: Waits
       return withConcern(woken, { ...(!signal.own && { heard: true }), ...(cancelled && { cancelled }) });
     }
     case 'refused':
-      return absorbRefusal(incident, signal, now, waits);
+      return applyDependencyViolation(incident, signal, now, waits);
     case 'cluster-deleted':
-      return absorbClusterDelete(incident, signal, now);
+      return applyClusterDelete(incident, signal, now);
     case 'swept':
       return withConcern(wake(incident, now), { backlog: signal.backlog });
     case 'asked': {
       const reopens = signal.isApprover && !isDismissedSince(incident, signal.at);
-      const woken = reopens ? tryAfresh(reopen(incident, now)) : wake(incident, now);
+      const woken = reopens ? resetAttempts(reopen(incident, now)) : wake(incident, now);
       return withConcern({ ...woken, singledOut: true, shown: undefined }, { asked: true });
     }
     case 'handed-over': {
@@ -113,14 +121,14 @@ function absorbOne(incident: Incident, signal: Signal, now: number, waits: Waits
 }
 
 /** Takes in all but clicks, which are judged against a fresh diagnosis. Taking a signal in twice is harmless. */
-export function absorb(incident: Incident, signals: Signal[], now: number, waits: Waits): Incident {
+export function applySignals(incident: Incident, signals: Signal[], now: number, waits: Waits): Incident {
   // Refusals go first, so that any other signal ends the quiet that they begin.
   const ordered = signals.toSorted((a, b) => Number(b.type === 'refused') - Number(a.type === 'refused'));
-  return ordered.reduce((state, signal) => absorbOne(state, signal, now, waits), incident);
+  return ordered.reduce((state, signal) => applySignal(state, signal, now, waits), incident);
 }
 
 /** Whether the last reading of the account already saw all that these signals tell of. */
-export const areOldNews = (incident: Incident, signals: Signal[]): boolean =>
+export const areAlreadySeen = (incident: Incident, signals: Signal[]): boolean =>
   isOpen(incident) &&
   signals.length > 0 &&
   signals.every(
@@ -141,16 +149,16 @@ export function followRequest(
   const { subject } = incident;
   if (!subject) return incident;
   // A deleted stack shows no request, but a forced delete is always a new one.
-  if (subject.forced && earlier && !earlier.forced) return tryAfresh(reopen(incident, now));
+  if (subject.forced && earlier && !earlier.forced) return resetAttempts(reopen(incident, now));
   const { requestedAt } = subject;
-  const known = incident.requestedAt ?? (isSetAside(incident) ? incident.closedAt : undefined) ?? -Infinity;
+  const known = incident.requestedAt ?? (isClosedUnfinished(incident) ? incident.closedAt : undefined) ?? -Infinity;
   if (subject.type === 'stack' && requestedAt !== undefined && requestedAt > known) {
-    return { ...tryAfresh(reopen(incident, now)), requestedAt, requestedBy: undefined, lookUps: 0 };
+    return { ...resetAttempts(reopen(incident, now)), requestedAt, requestedBy: undefined, lookUps: 0 };
   }
   // A live stack shows no request. Its update's clean-up tries three times, so only a much later failure is a new one.
   const isLaterFailure = (signal: Signal): boolean =>
     signal.type === 'stack-event' &&
     signal.what !== 'progress' &&
     signal.at > (incident.closedAt ?? Infinity) + (signal.what === 'failed' ? HOUR : 0);
-  return subject.phase === 'live' && signals.some(isLaterFailure) ? tryAfresh(reopen(incident, now)) : incident;
+  return subject.phase === 'live' && signals.some(isLaterFailure) ? resetAttempts(reopen(incident, now)) : incident;
 }

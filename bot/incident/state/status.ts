@@ -19,7 +19,7 @@ export function focusOn(diagnosis: Diagnosis, { asked, cancelled, refused }: Con
   return { ...diagnosis, blockers: diagnosis.blockers.filter(matters) };
 }
 
-function isDeleteInTrouble({ resources, blockers }: Diagnosis, concern: Concern, now: number, hang: number): boolean {
+function isDeleteStuck({ resources, blockers }: Diagnosis, concern: Concern, now: number, hang: number): boolean {
   const deletingFor = (time: number): string[] =>
     resources
       .filter(({ stack }) => stack?.status === 'DELETE_IN_PROGRESS' && now - stack.since >= time)
@@ -38,13 +38,13 @@ function isDeleteInTrouble({ resources, blockers }: Diagnosis, concern: Concern,
   );
 }
 
-/** Whether people should hear of it. Any change to the account is told as well. */
-export function isTrouble(diagnosis: Diagnosis, concern: Concern, now: number, hang: number): boolean {
+/** Whether people should be notified. Any change to the account is told as well. */
+export function needsNotification(diagnosis: Diagnosis, concern: Concern, now: number, hang: number): boolean {
   const { subject, blockers } = diagnosis;
   if (concern.asked) return true;
   if (subject.type === 'resource' || subject.phase === 'live') return blockers.length > 0;
   if (subject.phase === 'deleted') return blockers.some(({ tier }) => tier !== 'wait');
-  return subject.phase !== 'deleting' || isDeleteInTrouble(diagnosis, concern, now, hang);
+  return subject.phase !== 'deleting' || isDeleteStuck(diagnosis, concern, now, hang);
 }
 
 /** The steps that still need a click. */
@@ -56,27 +56,28 @@ export function openOffers({ blockers }: Diagnosis, { approvals }: Incident, now
   };
 }
 
-export interface Powers {
+export interface Capabilities {
   /** False in `observe` mode. */
   acts: boolean;
   hasApprovers: boolean;
 }
 
-export function statusOf(diagnosis: Diagnosis, incident: Incident, powers: Powers, now: number): Status {
+export function statusOf(diagnosis: Diagnosis, incident: Incident, capabilities: Capabilities, now: number): Status {
   const { subject, blockers } = diagnosis;
   if (isFinished(diagnosis)) return 'finished';
   if (subject.phase === 'live' && blockers.length === 0) {
     return subject.status?.endsWith('_IN_PROGRESS') && !incident.concern.asked ? 'working' : 'finished';
   }
   const { ordinary, destructive } = openOffers(diagnosis, incident, now);
-  if (powers.acts && powers.hasApprovers && ordinary.length + destructive.length > 0) return 'needs-approval';
+  if (capabilities.acts && capabilities.hasApprovers && ordinary.length + destructive.length > 0)
+    return 'needs-approval';
   const movesAlone = subject.phase === 'deleting' || blockers.every(({ tier }) => tier === 'wait');
   const progressing = planFor(diagnosis, incident.approvals, now).outlook === 'progressing';
-  return progressing && (powers.acts || movesAlone) ? 'working' : 'needs-person';
+  return progressing && (capabilities.acts || movesAlone) ? 'working' : 'needs-person';
 }
 
 /** A question about a live stack is answered once: there is no delete to see through. */
-export const isMereQuestion = ({ subject, blockers }: Diagnosis, { cancelled, refused }: Concern): boolean =>
+export const isOnlyAQuestion = ({ subject, blockers }: Diagnosis, { cancelled, refused }: Concern): boolean =>
   subject.phase === 'live' &&
   !cancelled &&
   refused.length === 0 &&

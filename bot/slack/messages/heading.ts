@@ -6,7 +6,7 @@ import { context, dotted, lines, type Message, section } from '../blocks.ts';
 import { link, mention, text } from '../mrkdwn.ts';
 import { accountLabel, slashCommand, STATUSES } from './wording.ts';
 
-function predicament({ status, doneCount, diagnosis: { subject, blockers } }: IncidentView): string {
+function describeState({ status, doneCount, diagnosis: { subject, blockers } }: IncidentView): string {
   if (status === 'undiagnosed') return 'could not be diagnosed';
   if (status === 'finished') {
     if (subject.phase === 'deleted') return 'is deleted';
@@ -62,7 +62,7 @@ function whatNext({
   }
 }
 
-function restraint({ status, mode, paused, diagnosis: { subject } }: IncidentView): string | false {
+function whyNoChanges({ status, mode, paused, diagnosis: { subject } }: IncidentView): string | false {
   if (status === 'finished' || status === 'dismissed') return false;
   if (mode === 'observe') return 'Unstuck only observes this account, and changes nothing.';
   return paused && `Unstuck is paused, and changes nothing until ${slashCommand('resume', subject)}.`;
@@ -73,17 +73,17 @@ export function headingOf(view: IncidentView): Message {
   const { subject, blockers } = diagnosis;
   const noun = subject.type === 'cluster' ? 'Cluster ' : '';
   const place = dotted(accountLabel({ account: subject.account, accountName }), text(subject.region, 30));
-  const restrained = restraint(view);
+  const noChanges = whyNoChanges(view);
   const holders = blockers.filter(({ step }) => !step?.retry).map(({ label }) => text(label, 100));
   return {
-    text: dotted(`${noun}${text(subject.name, 200)} ${predicament(view)}`, place, listOf(holders, 2)),
+    text: dotted(`${noun}${text(subject.name, 200)} ${describeState(view)}`, place, listOf(holders, 2)),
     blocks: [
       section(
         lines(
-          `${STATUSES[status].icon} *${noun}${link(subject.name, subject.link)} ${predicament(view)}*`,
-          !(restrained && status === 'working') && whatNext(view),
+          `${STATUSES[status].icon} *${noun}${link(subject.name, subject.link)} ${describeState(view)}*`,
+          !(noChanges && status === 'working') && whatNext(view),
           status === 'working' && underway(view),
-          restrained,
+          noChanges,
         ),
       ),
       context(

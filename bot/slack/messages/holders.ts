@@ -22,7 +22,7 @@ const NAMES_FIRST = 10;
 
 const isRetry = ({ step }: Blocker): boolean => step?.retry !== undefined;
 
-function fateOf({ tier, key, step }: Blocker, { approved, mode, paused, status }: IncidentView): string {
+function tierLabel({ tier, key, step }: Blocker, { approved, mode, paused, status }: IncidentView): string {
   const approver = approved[key];
   if (tier === 'approval') return approver ? `approved by ${mention(approver)}` : 'needs approval';
   if (tier !== 'auto') return tier === 'wait' ? 'waiting' : 'needs a person';
@@ -43,7 +43,7 @@ function titleOf(blocker: Blocker, view: IncidentView, url?: string): string {
   const name = `${icon} ${link(step?.retry ? step.summary : label, url)}`;
   return dotted(
     isIdNeeded(blocker) ? `${name} ${code(id, 200)}` : name,
-    fateOf(blocker, view),
+    tierLabel(blocker, view),
     tier !== 'auto' && monthlyCost > 0 && monthly(monthlyCost),
   );
 }

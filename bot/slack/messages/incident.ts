@@ -10,30 +10,30 @@ import { offerIn } from './offer.ts';
 import { monthly } from './wording.ts';
 
 /** Of the whole message. Once the incident is finished, this is most of what there is to say. */
-const DEEDS_SHARES = { open: 0.17, finished: 0.22 };
+const COMPLETED_STEPS_SHARES = { open: 0.17, finished: 0.22 };
 
-/** Deeds that follow each other for the same reason give it once. */
-function deedLines(deeds: CompletedStep[]): string[] {
-  return deeds.map(({ summary, evidence, approvedBy }, index) => {
+/** Steps that follow each other for the same reason give it once. */
+function completedStepLines(steps: CompletedStep[]): string[] {
+  return steps.map(({ summary, evidence, approvedBy }, index) => {
     const why = evidence.join(' ');
-    const deed = dotted(`✓ ${text(summary, 200)}`, approvedBy && `approved by ${mention(approvedBy)}`);
-    return lines(deed, why && why !== deeds[index + 1]?.evidence.join(' ') && `> ${text(why, 300)}`);
+    const line = dotted(`✓ ${text(summary, 200)}`, approvedBy && `approved by ${mention(approvedBy)}`);
+    return lines(line, why && why !== steps[index + 1]?.evidence.join(' ') && `> ${text(why, 300)}`);
   });
 }
 
 /** While there is something to decide, what is over is set in small print. */
-function deedsOf({ done, doneCount, status }: IncidentView): KnownBlock[] {
+function completedStepsOf({ done, doneCount, status }: IncidentView): KnownBlock[] {
   const isFinished = status === 'finished';
   const render = (latestFirst: CompletedStep[]): KnownBlock[] => {
     const earlier = doneCount - latestFirst.length;
     const words = lines(
       isFinished ? '*What Unstuck did*' : '*Done so far*',
       earlier > 0 && `✓ ${count(earlier, 'earlier step')}, in the thread`,
-      ...deedLines(latestFirst.toReversed()),
+      ...completedStepLines(latestFirst.toReversed()),
     );
     return [isFinished ? section(words) : context(words)];
   };
-  const share = isFinished ? DEEDS_SHARES.finished : DEEDS_SHARES.open;
+  const share = isFinished ? COMPLETED_STEPS_SHARES.finished : COMPLETED_STEPS_SHARES.open;
   return doneCount > 0 ? render(mostThatFit(done.toReversed(), (some) => fits(render(some), share))) : [];
 }
 
@@ -53,7 +53,7 @@ export function incidentMessage(
 ): { message: Message; offers: Offers } {
   const heading = headingOf(view);
   const offer = offerIn(view, hasApprovers);
-  const below = [...offer.blocks, ...deedsOf(view), ...footerOf(view)];
+  const below = [...offer.blocks, ...completedStepsOf(view), ...footerOf(view)];
   const offered = [...offer.shown.ordinary, ...offer.shown.destructive];
   const isToldWithOffer = (retry: Blocker): boolean =>
     offered.some(({ key }) => key === retry.key || retry.tier === 'auto');
