@@ -8,6 +8,8 @@ export interface Memory {
   companions: string[];
   /** Ids of blockers that a person has told the bot to keep. */
   kept?: string[];
+  /** A blocker that needed a person has held the stack. Whoever moved it may have been rescuing the stack. */
+  wasHeld?: boolean;
   /** By kind. One attempt covers the blockers of that kind that were known when it began. */
   attempts: Record<string, { count: number; untried: string[] }>;
 }
