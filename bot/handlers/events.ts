@@ -118,7 +118,7 @@ function parseDependencyViolation(
     return { type: 'security-group-by-name', name: groupName, account, region, byCloudFormation };
   }
   const target: Required<Target> = { ...parseTarget(z.string().parse(id)), account, region };
-  return { type: 'signal', target, signal: { type: 'refused', resource: target.id, byCloudFormation } };
+  return { type: 'signal', target, signal: { type: 'dependency-violation', resource: target.id, byCloudFormation } };
 }
 
 /** Nothing for an event that is not Unstuck's business. It throws if the event is malformed. */

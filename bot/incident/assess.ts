@@ -8,12 +8,14 @@ import type { ReconcileContext } from './reconcile-context.ts';
 
 function closeAs(context: ReconcileContext, status: Status): void {
   context.incident = close(context.incident, status, context.bot.now());
-  if (status === 'finished' && context.incident.noticed) context.bot.monitor.count('finished');
+  if (status === 'finished' && context.incident.shouldNotify) context.bot.monitor.count('finished');
 }
 
 function stopIfOverdue(context: ReconcileContext): void {
   if (context.bot.now() - context.incident.openedAt < WATCH_FOR) return;
-  context.change({ noticed: context.incident.noticed || isWatched(context.bot.settings, subjectOf(context.incident)) });
+  context.change({
+    shouldNotify: context.incident.shouldNotify || isWatched(context.bot.settings, subjectOf(context.incident)),
+  });
   closeAs(context, 'stopped');
 }
 
@@ -24,7 +26,7 @@ export function assess(context: ReconcileContext, diagnosis?: Diagnosis): void {
   if (!diagnosis) {
     if (!isOpen(incident)) return;
     if (context.problem && isWatched(settings, subjectOf(incident)))
-      context.change({ status: 'undiagnosed', noticed: true });
+      context.change({ status: 'undiagnosed', shouldNotify: true });
     return stopIfOverdue(context);
   }
 
@@ -35,13 +37,15 @@ export function assess(context: ReconcileContext, diagnosis?: Diagnosis): void {
     if (status === 'finished' && isClosedUnfinished(incident)) context.change({ status, dismissedBy: undefined });
     return;
   }
-  if (!isWatched(settings, subjectOf(incident))) return closeAs(context, incident.noticed ? 'stopped' : 'finished');
+  if (!isWatched(settings, subjectOf(incident)))
+    return closeAs(context, incident.shouldNotify ? 'stopped' : 'finished');
 
-  const noticed = incident.noticed || needsNotification(diagnosis, incident.concern, bot.now(), bot.waits.hang);
+  const shouldNotify =
+    incident.shouldNotify || needsNotification(diagnosis, incident.triggers, bot.now(), bot.waits.hang);
   // The first advice is about the cause. Later advice would be about whatever happened to be left.
   const hasCause = diagnosis.blockers.some(({ tier, step, unknown }) => tier !== 'wait' && !step?.retry && !unknown);
   if (hasCause) context.change({ prevention: incident.prevention ?? diagnosis.prevention });
-  context.change({ status, noticed, ...(status !== incident.status && { checks: 0 }) });
-  if (status === 'finished' || isOnlyAQuestion(diagnosis, incident.concern)) closeAs(context, status);
+  context.change({ status, shouldNotify, ...(status !== incident.status && { checks: 0 }) });
+  if (status === 'finished' || isOnlyAQuestion(diagnosis, incident.triggers)) closeAs(context, status);
   else stopIfOverdue(context);
 }

@@ -12,7 +12,7 @@ const WINDOW = 10 * MINUTE;
 /** Gives the incident to a digest, unless there is room for a message of its own. */
 export async function placeInChannel(context: ReconcileContext, channel: string): Promise<void> {
   const { bot, incident } = context;
-  const reason: Digest['reason'] = incident.concern.backlog && !incident.concern.heard ? 'backlog' : 'burst';
+  const reason: Digest['reason'] = incident.triggers.backlog && !incident.triggers.eventReceived ? 'backlog' : 'burst';
   const digest = `${reason}/${channel}/${reason === 'burst' ? Math.floor(bot.now() / WINDOW) : 0}`;
   if (reason === 'burst' && (await bot.store.admit(digest, incident.id, SEPARATE_MESSAGES))) return;
   await bot.store.digests.wake(digest, { initial: { channel, reason } });

@@ -20,7 +20,7 @@ function actorFor({ bot, incident, watchingSince }: ReconcileContext): BotActor 
     optIns,
     stackDeletionRole,
     ownStackIds: isOwn ? [id] : ownStacks,
-    watchingSince: incident.concern.heard ? undefined : watchingSince,
+    watchingSince: incident.triggers.eventReceived ? undefined : watchingSince,
   };
 }
 
@@ -46,7 +46,7 @@ async function read(context: ReconcileContext): Promise<Examination> {
 async function handOver(context: ReconcileContext, { type, id, account, region }: Subject): Promise<undefined> {
   const { bot, incident } = context;
   await wakeIncident(bot, { type, id, account, region }, { type: 'handed-over', kept: incident.memory.kept ?? [] });
-  context.incident = close(incident, incident.noticed ? 'stopped' : 'finished', bot.now());
+  context.incident = close(incident, incident.shouldNotify ? 'stopped' : 'finished', bot.now());
   return undefined;
 }
 
@@ -64,7 +64,7 @@ export async function examine(context: ReconcileContext): Promise<Examination | 
   } catch (error) {
     context.bot.monitor.failed('Could not read the account', error, { target: context.incident.target.id });
     const failedReads = context.incident.failedReads + 1;
-    const lasts = isDenied(error) || failedReads >= FAILED_READS_TO_TELL || context.incident.concern.asked;
+    const lasts = isDenied(error) || failedReads >= FAILED_READS_TO_TELL || context.incident.triggers.asked;
     context.problem = lasts ? describeFailure(error) : undefined;
     context.change({ failedReads });
     return undefined;

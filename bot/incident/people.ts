@@ -57,7 +57,9 @@ async function ask(bot: Bot, { by, at }: Command, pasted: string): Promise<strin
 async function list(bot: Bot, by: Person): Promise<void> {
   const [ids, paused] = await Promise.all([scheduled(bot), bot.store.isPaused()]);
   const incidents = await pMap(ids, (id) => bot.store.incidents.read(id), { concurrency: READS_AT_ONCE });
-  const open = incidents.flatMap((incident) => (incident?.noticed && isOpen(incident) ? [headlineOf(incident)] : []));
+  const open = incidents.flatMap((incident) =>
+    incident?.shouldNotify && isOpen(incident) ? [headlineOf(incident)] : [],
+  );
   const entries = mostUrgentFirst(open);
   await bot.notifier.answer(by, { ...accountOf(bot), type: 'list', entries, total: entries.length, paused });
 }

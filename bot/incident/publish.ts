@@ -29,17 +29,17 @@ async function delivers(context: ReconcileContext, what: string, deliver: () => 
 export const showIncident = (context: ReconcileContext, diagnosis: Diagnosis): Promise<boolean> =>
   delivers(context, 'a message', async () => {
     const before = context.incident;
-    if (!before.noticed) return true;
+    if (!before.shouldNotify) return true;
     const view = viewOf(context, diagnosis);
     const shown = hashOf([
       view,
-      before.rounds,
+      before.offerVersions,
       isOpen(before) && Math.floor((context.bot.now() - before.openedAt) / RESHOW_EVERY),
     ]);
     if (shown === before.shown) return true;
 
-    if (!before.message && !before.digest && !before.singledOut) await placeInChannel(context, view.channel);
-    if (before.message || before.singledOut || !context.incident.digest) {
+    if (!before.message && !before.digest && !before.bypassesDigest) await placeInChannel(context, view.channel);
+    if (before.message || before.bypassesDigest || !context.incident.digest) {
       const { message, offers } = await context.bot.notifier.show(view, before.message);
       const stored = (steps: Actionable[]) =>
         steps.length > 0 ? { id: offerIdOf(before, steps), steps: offerOf(steps) } : undefined;

@@ -23,7 +23,7 @@ const DELIVER_FOR = 7 * DAY;
 const PROGRESS_EVERY = 15 * SECOND;
 
 const focused = (context: ReconcileContext, examination?: Examination): Diagnosis | undefined =>
-  examination && focusOn(examination.diagnosis, context.incident.concern);
+  examination && focusOn(examination.diagnosis, context.incident.triggers);
 
 async function honourClicks(context: ReconcileContext, diagnosis?: Diagnosis): Promise<void> {
   for (const click of strictestFirst(context.lease.signals.filter((signal) => signal.type === 'click'))) {
@@ -62,8 +62,8 @@ async function round(context: ReconcileContext, examination: Examination, tried:
   const mayAct = isOpen(context.incident) && mayChangeThings(bot.settings) && !context.paused && !isOutOfTime(bot);
   if (!mayAct || stepsToTake(context, examination, tried).length === 0) return false;
 
-  const diagnosis = focusOn(examination.diagnosis, context.incident.concern);
-  context.change({ noticed: true });
+  const diagnosis = focusOn(examination.diagnosis, context.incident.triggers);
+  context.change({ shouldNotify: true });
   const slackAnswers = await showIncident(context, diagnosis);
   const oneAtATime = pLimit(1);
   let shownAt = bot.now();
@@ -122,8 +122,8 @@ async function reconcile(context: ReconcileContext): Promise<number | undefined>
   const nothingNew = areAlreadySeen(context.incident, lease.signals) && journal.inFlight.length === 0;
   context.incident = applySignals(context.incident, lease.signals, bot.now(), bot.waits);
   context.markHandled(...lease.signals.filter(({ type }) => type !== 'click'));
-  const { quietUntil = 0 } = context.incident;
-  if (bot.now() < quietUntil && !lease.signals.some(({ type }) => type === 'click')) return quietUntil;
+  const { debounceUntil = 0 } = context.incident;
+  if (bot.now() < debounceUntil && !lease.signals.some(({ type }) => type === 'click')) return debounceUntil;
   if (nothingNew && bot.now() < nextCheckAt) return nextCheckAt;
 
   // Until this pass ends, the next check is the one that would take over from it.

@@ -50,7 +50,7 @@ function stopWatcher(context: ReconcileContext): () => boolean {
 /** Until its outcome is written, a step counts as interrupted. */
 function recordOf(context: ReconcileContext, { blocker, skips, approvedBy }: Action): StepRecord {
   const { key, id, label, evidence, step } = blocker;
-  const setback = context.incident.setbacks[key];
+  const incomplete = context.incident.incompleteSteps[key];
   return {
     entry: {
       type: 'step',
@@ -65,26 +65,26 @@ function recordOf(context: ReconcileContext, { blocker, skips, approvedBy }: Act
     },
     step: {
       keys: [key, ...skips.map((skip) => skip.key)],
-      deed: { label, summary: step.summary, evidence: evidence.slice(0, 3), approvedBy },
+      completed: { label, summary: step.summary, evidence: evidence.slice(0, 3), approvedBy },
       isRetry: step.retry !== undefined,
-      resumed: setback !== undefined && setback.error === undefined,
+      resumed: incomplete !== undefined && incomplete.error === undefined,
     },
   };
 }
 
-function addCompletedStep(context: ReconcileContext, deed: CompletedStep): void {
+function addCompletedStep(context: ReconcileContext, completed: CompletedStep): void {
   const { done, doneCount } = context.incident;
-  context.change({ done: [...done, deed].slice(-MAX_COMPLETED_STEPS), doneCount: doneCount + 1, checks: 0 });
+  context.change({ done: [...done, completed].slice(-MAX_COMPLETED_STEPS), doneCount: doneCount + 1, checks: 0 });
 }
 
 function noteOutcome(context: ReconcileContext, { step }: StepRecord, outcome: Outcome): void {
   const [key = ''] = step.keys;
-  const others = Object.entries(context.incident.setbacks).filter(([other]) => other !== key);
-  const setback = { at: context.bot.now(), error: outcome.result === 'failed' ? outcome.error : undefined };
-  const setbacks = outcome.result === 'done' ? others : [...others, [key, setback] as const];
-  context.change({ setbacks: Object.fromEntries(setbacks.slice(-MAX_INCOMPLETE_STEPS)) });
+  const others = Object.entries(context.incident.incompleteSteps).filter(([other]) => other !== key);
+  const incomplete = { at: context.bot.now(), error: outcome.result === 'failed' ? outcome.error : undefined };
+  const incompleteSteps = outcome.result === 'done' ? others : [...others, [key, incomplete] as const];
+  context.change({ incompleteSteps: Object.fromEntries(incompleteSteps.slice(-MAX_INCOMPLETE_STEPS)) });
   delete context.progress[key];
-  if (outcome.result === 'done') addCompletedStep(context, step.deed);
+  if (outcome.result === 'done') addCompletedStep(context, step.completed);
 }
 
 function hostFor(context: ReconcileContext, tried: Set<string>, onProgress: () => void): Host {
@@ -156,8 +156,8 @@ export function stepsToTake(
 ): Actionable[] {
   const { incident, bot } = context;
   const isBackingOff = (key: string): boolean => {
-    const setback = incident.setbacks[key];
-    return setback?.error !== undefined && bot.now() < setback.at + bot.waits.backOff(0, false);
+    const incomplete = incident.incompleteSteps[key];
+    return incomplete?.error !== undefined && bot.now() < incomplete.at + bot.waits.backOff(0, false);
   };
   return planFor(diagnosis, incident.approvals, bot.now()).ready.filter(
     ({ key }) => runs.has(key) && !tried.has(key) && !isBackingOff(key),
@@ -200,9 +200,9 @@ export async function recoverSteps(context: ReconcileContext, diagnosis: Diagnos
     const wasInFlight = step && entry.type === 'step' && journal.inFlight.includes(number);
     if (wasInFlight && tookEffect({ entry, step }, diagnosis)) effective.push(step);
   }
-  for (const { keys, deed } of effective) {
+  for (const { keys, completed } of effective) {
     context.change({ approvals: spend(context.incident.approvals, keys) });
-    addCompletedStep(context, deed);
+    addCompletedStep(context, completed);
   }
   context.changeJournal({ inFlight: [] });
 }

@@ -9,9 +9,9 @@ import { mayChangeThings } from './bot.ts';
 import { hashOf } from './ids.ts';
 import type { ReconcileContext } from './reconcile-context.ts';
 
-export function offerIdOf({ id, rounds }: Incident, shown: Actionable[]): string {
+export function offerIdOf({ id, offerVersions }: Incident, shown: Actionable[]): string {
   const kind = shown.some(({ step }) => step.destroys !== undefined) ? 'destructive' : 'ordinary';
-  return hashOf([id, kind, rounds[kind], Object.entries(offerOf(shown)).sort()]);
+  return hashOf([id, kind, offerVersions[kind], Object.entries(offerOf(shown)).sort()]);
 }
 
 function controlsOf({ bot, incident }: ReconcileContext, diagnosis: Diagnosis): Controls {
@@ -28,12 +28,14 @@ function controlsOf({ bot, incident }: ReconcileContext, diagnosis: Diagnosis): 
 
 export function viewOf(context: ReconcileContext, diagnosis: Diagnosis): IncidentView {
   const { settings } = context.bot;
-  const { id, status, requestedBy, done, doneCount, dismissedBy, approvals, setbacks } = context.incident;
+  const { id, status, requestedBy, done, doneCount, dismissedBy, approvals, incompleteSteps } = context.incident;
   const approved = diagnosis.blockers.filter(isActionable).flatMap((blocker) => {
     const approval = approvalFor(blocker, approvals, context.bot.now());
     return approval ? [[blocker.key, approval.by] as const] : [];
   });
-  const failures = Object.entries(setbacks).flatMap(([key, { error }]) => (error ? [[key, error] as const] : []));
+  const failures = Object.entries(incompleteSteps).flatMap(([key, { error }]) =>
+    error ? [[key, error] as const] : [],
+  );
   return {
     incident: id,
     channel: channelFor(settings, diagnosis.subject),

@@ -55,7 +55,7 @@ export async function routeEvent(bot: Bot, aws: Aws, event: ParsedEvent): Promis
     const { name, account, region, byCloudFormation } = event;
     const id = await securityGroupNamed(aws, name);
     if (id === undefined) return undefined;
-    const signal = { type: 'refused', resource: id, byCloudFormation } as const;
+    const signal = { type: 'dependency-violation', resource: id, byCloudFormation } as const;
     return routeEvent(bot, aws, { type: 'signal', target: { type: 'resource', id, account, region }, signal });
   }
   try {

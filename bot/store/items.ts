@@ -11,9 +11,7 @@ import {
 } from '@aws-sdk/lib-dynamodb';
 import * as z from 'zod';
 import { SECOND } from '../core/time.ts';
-
-/** Of every stored item. A release must still read every earlier format. */
-export const STORED_FORMAT = 1;
+import { migrate, STORED_FORMAT, type StoredValues } from './formats.ts';
 
 export interface Key {
   pk: string;
@@ -27,13 +25,9 @@ const stored = z.object({ format: z.number(), body: z.instanceof(Uint8Array) });
 /** Compressed, because thousands of ids would otherwise pass DynamoDB's 400 KB, and writes are billed by size. */
 export const pack = (value: unknown): Uint8Array => gzipSync(JSON.stringify(value));
 
-/** Only Unstuck writes these items, so the format number vouches for the body's shape. */
-export function unpack<Value>(item: Item): Value {
+export function unpack<Kind extends keyof StoredValues>(kind: Kind, item: Item): StoredValues[Kind] {
   const { format, body } = stored.parse({ ...item, body: new Uint8Array(item.body as Uint8Array) });
-  if (format > STORED_FORMAT) {
-    throw new Error(`Item ${String(item.pk)} has format ${format}, which needs a later release of Unstuck.`);
-  }
-  return JSON.parse(gunzipSync(body).toString()) as Value;
+  return migrate(kind, format, JSON.parse(gunzipSync(body).toString()));
 }
 
 type Update = Pick<UpdateCommandInput, 'UpdateExpression' | 'ConditionExpression' | 'ReturnValues'>;

@@ -4,7 +4,8 @@ import pLimit from 'p-limit';
 import type { Signal } from '../incident/state/signals.ts';
 import { type Lease, LeaseLostError, type LeasedStore } from '../incident/ports/store.ts';
 import { DAY } from '../core/time.ts';
-import { type Item, type Items, type Key, pack, STORED_FORMAT, unpack } from './items.ts';
+import { migrate, STORED_FORMAT, type StoredValues } from './formats.ts';
+import { type Item, type Items, type Key, pack, unpack } from './items.ts';
 
 /** As long as CloudFormation remembers a deleted stack. */
 export const STATE_LIFETIME = 90 * DAY;
@@ -15,12 +16,23 @@ export const OPEN = 'open';
 const SET_STATE = 'SET #body = :body, #format = :format, #expiresAt = :expiresAt';
 const STILL_HELD = '#version = :version';
 
-const signalsIn = (item: Item = {}): Signal[] =>
-  [...((item.inbox as Set<string> | undefined) ?? [])].map((text) => JSON.parse(text) as Signal);
+/**
+ * Each signal, with the exact text by which it is removed. An inbox is added to without rewriting its item, so each
+ * signal has a format number of its own. Format 1 had none.
+ */
+function inboxOf(item: Item = {}): Map<Signal, string> {
+  const texts = [...((item.inbox as Set<string> | undefined) ?? [])];
+  return new Map(
+    texts.map((text) => {
+      const { format = 1, ...signal } = JSON.parse(text) as { format?: number };
+      return [migrate('signal', format, signal), text];
+    }),
+  );
+}
 
 class TableLease<State> implements Lease<State> {
-  readonly state: State;
   readonly signals: Signal[];
+  private readonly stored: Map<Signal, string>;
   /** Steps run side by side, and an older state must never land after a newer. */
   private readonly oneAtATime = pLimit(1);
 
@@ -28,9 +40,10 @@ class TableLease<State> implements Lease<State> {
     private readonly items: Items,
     private readonly key: Key,
     private readonly taken: Item,
+    readonly state: State,
   ) {
-    this.state = unpack<State>(taken);
-    this.signals = signalsIn(taken);
+    this.stored = inboxOf(taken);
+    this.signals = [...this.stored.keys()];
   }
 
   async save(state: State, handled: Signal[] = []): Promise<void> {
@@ -38,7 +51,7 @@ class TableLease<State> implements Lease<State> {
   }
 
   async inbox(): Promise<Signal[]> {
-    return signalsIn(await this.items.get(this.key));
+    return [...inboxOf(await this.items.get(this.key)).keys()];
   }
 
   async release(state: State, dueAt?: number, handled: Signal[] = []): Promise<boolean> {
@@ -58,14 +71,18 @@ class TableLease<State> implements Lease<State> {
       body: pack(state),
       format: STORED_FORMAT,
       expiresAt: this.items.expiryIn(STATE_LIFETIME),
-      handled: new Set(handled.map((signal) => JSON.stringify(signal))),
+      handled: new Set(handled.map((signal) => this.stored.get(signal))),
       dueAt,
     };
     return this.oneAtATime(() => this.items.update(this.key, { UpdateExpression, ConditionExpression }, values));
   }
 }
 
-export function leasedStore<State>(items: Items, prefix: string): LeasedStore<State> {
+export function leasedStore<Kind extends 'incident' | 'digest'>(
+  items: Items,
+  kind: Kind,
+  prefix: string,
+): LeasedStore<StoredValues[Kind]> {
   const keyOf = (id: string): Key => ({ pk: prefix + id, sk: 'state' });
 
   return {
@@ -84,7 +101,7 @@ export function leasedStore<State>(items: Items, prefix: string): LeasedStore<St
         body: initial && pack(initial),
         format: STORED_FORMAT,
         expiresAt: items.expiryIn(STATE_LIFETIME),
-        signal: new Set([JSON.stringify(signal)]),
+        signal: new Set([JSON.stringify({ format: STORED_FORMAT, ...signal })]),
       };
       return (await items.update(keyOf(id), update, values)) !== undefined;
     },
@@ -98,12 +115,12 @@ export function leasedStore<State>(items: Items, prefix: string): LeasedStore<St
         ReturnValues: 'ALL_NEW' as const,
       };
       const taken = await items.update(keyOf(id), update, { now, until, version: randomUUID() });
-      return taken && new TableLease<State>(items, keyOf(id), taken);
+      return taken && new TableLease(items, keyOf(id), taken, unpack(kind, taken));
     },
 
     async read(id) {
       const item = await items.get(keyOf(id));
-      return item && unpack<State>(item);
+      return item && unpack(kind, item);
     },
   };
 }

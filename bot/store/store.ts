@@ -26,8 +26,8 @@ export function createStore(client: DynamoDBClient, tableName: string, now: () =
   let watchingSince: number | undefined;
 
   return {
-    incidents: leasedStore(items, INCIDENT),
-    digests: leasedStore(items, DIGEST),
+    incidents: leasedStore(items, 'incident', INCIDENT),
+    digests: leasedStore(items, 'digest', DIGEST),
 
     async due(by) {
       const query = { IndexName: TABLE.openIndex.name, KeyConditionExpression: '#open = :open AND #dueAt <= :by' };
@@ -42,7 +42,7 @@ export function createStore(client: DynamoDBClient, tableName: string, now: () =
     async *recordsAfter(incident, number) {
       const { pk, sk: first } = recordKey(incident, number + 1);
       const query = { KeyConditionExpression: '#pk = :pk AND #sk BETWEEN :first AND :last' };
-      for await (const item of items.query(query, { pk, first, last: `${RECORD}~` })) yield unpack<JournalRecord>(item);
+      for await (const item of items.query(query, { pk, first, last: `${RECORD}~` })) yield unpack('record', item);
     },
 
     async admit(window, incident, places) {
@@ -61,7 +61,8 @@ export function createStore(client: DynamoDBClient, tableName: string, now: () =
     async listed(digest) {
       const query = { KeyConditionExpression: '#pk = :pk AND begins_with(#sk, :line)' };
       const headlines: Headline[] = [];
-      for await (const item of items.query(query, { pk: DIGEST + digest, line: LINE })) headlines.push(unpack(item));
+      for await (const item of items.query(query, { pk: DIGEST + digest, line: LINE }))
+        headlines.push(unpack('digestLine', item));
       return headlines;
     },
 
@@ -104,6 +105,6 @@ export async function* wholeJournal(client: DynamoDBClient, TableName: string): 
     ExpressionAttributeValues: { ':record': RECORD },
   };
   for await (const { Items = [] } of paginateScan({ client: DynamoDBDocumentClient.from(client) }, scan)) {
-    yield* Items.map((item) => unpack<JournalRecord>(item));
+    yield* Items.map((item) => unpack('record', item));
   }
 }

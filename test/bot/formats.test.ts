@@ -49,7 +49,7 @@ it('carries on an incident of format 1, with its inbox and the step that it had 
 
 it('leaves an incident of a later format untouched, and says so', async () => {
   const bot = await world.deploy();
-  await restore([{ ...format1.items[0], format: 2 }]);
+  await restore([{ ...format1.items[0], format: 3 }]);
   await bot.run(1);
   expect(bot.logs).toContainEqual(expect.objectContaining({ cause: expect.stringContaining('a later release') }));
   expect(world.slack.calls).toEqual([]);

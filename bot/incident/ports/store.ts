@@ -14,7 +14,7 @@ export interface JournalRecord {
   step?: {
     /** The blocker's key first, then those of the skips that go with it. */
     keys: string[];
-    deed: CompletedStep;
+    completed: CompletedStep;
     isRetry: boolean;
     /** It carries on an unfinished step. */
     resumed: boolean;

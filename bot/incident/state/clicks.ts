@@ -77,7 +77,7 @@ function decideApproval(incident: Incident, click: Click, { diagnosis, now }: Cl
         { ...approval, steps: offerOf(covered) },
       ],
       offers: { ...incident.offers, [kind]: undefined },
-      rounds: { ...incident.rounds, [kind]: incident.rounds[kind] + 1 },
+      offerVersions: { ...incident.offerVersions, [kind]: incident.offerVersions[kind] + 1 },
     },
     entry: {
       ...headed(incident, click),
@@ -124,8 +124,8 @@ function decide(incident: Incident, click: Click, context: ClickContext): ClickD
       return {
         incident: {
           ...resetAttempts(watchAgain(incident, context.now)),
-          noticed: true,
-          singledOut: true,
+          shouldNotify: true,
+          bypassesDigest: true,
           shown: undefined,
         },
         reply: `Unstuck has checked ${subjectOf(incident).name} again. Its message is up to date.`,

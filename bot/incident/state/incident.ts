@@ -29,15 +29,15 @@ export const WAITS: Waits = {
 export type OfferKind = 'ordinary' | 'destructive';
 
 /** Why the incident was opened, where the account itself does not show that. */
-export interface Concern {
+export interface Triggers {
   /** A person asked about it. */
   asked?: boolean;
   /** An export stopped its delete. */
   cancelled?: boolean;
   /** EC2 refused to delete these. */
-  refused: string[];
+  blockedResources: string[];
   /** An event has told of this delete, so it was not already stuck when Unstuck was deployed. */
-  heard?: boolean;
+  eventReceived?: boolean;
   /** It is one of many that were. */
   backlog?: boolean;
 }
@@ -52,7 +52,7 @@ export interface Incident {
   formerTags?: Tags;
   heldBy: string;
   prevention?: string;
-  concern: Concern;
+  triggers: Triggers;
   memory: Memory;
 
   openedAt: number;
@@ -60,7 +60,7 @@ export interface Incident {
   closedAt?: number;
   dismissedBy?: string;
   /** Nothing is read before this time. */
-  quietUntil?: number;
+  debounceUntil?: number;
   readAt?: number;
   nextCheckAt?: number;
   /** Checks in a row in which nothing changed, and those in which the account could not be read. */
@@ -76,24 +76,24 @@ export interface Incident {
   /** What the message's approving buttons stand for now. */
   offers: Partial<Record<OfferKind, { id: string; steps: Offer }>>;
   /** Part of an offer's id, so that the same steps offered again need a new click. */
-  rounds: Record<OfferKind, number>;
+  offerVersions: Record<OfferKind, number>;
   /** The latest clicks that were honoured. */
   clicks: { by: string; at: number; action: string; ref?: string }[];
 
   done: CompletedStep[];
   doneCount: number;
   /** By blocker key: steps that failed, or that are not finished. */
-  setbacks: Record<string, { at: number; error?: string }>;
+  incompleteSteps: Record<string, { at: number; error?: string }>;
   /** The number of the journal's last record, of the last that is in the thread, and of steps under way. */
   journal: { last: number; announced: number; inFlight: number[] };
 
   /** Whether people are to be told. A delete that goes well never is. */
-  noticed: boolean;
+  shouldNotify: boolean;
   message?: MessageRef;
   /** The digest that lists it. */
   digest?: string;
   /** Somebody wants it in a message of its own, however many others there are. */
-  singledOut?: boolean;
+  bypassesDigest?: boolean;
   /** A hash of what people last saw. */
   shown?: string;
   /** Slack has yet to be told something. */
@@ -105,7 +105,7 @@ export const newIncident = (id: string, target: Required<Target>, now: number): 
   target,
   status: 'working',
   heldBy: '',
-  concern: { refused: [] },
+  triggers: { blockedResources: [] },
   memory: emptyMemory(),
   openedAt: now,
   checks: 0,
@@ -113,13 +113,13 @@ export const newIncident = (id: string, target: Required<Target>, now: number): 
   lookUps: 0,
   approvals: [],
   offers: {},
-  rounds: { ordinary: 0, destructive: 0 },
+  offerVersions: { ordinary: 0, destructive: 0 },
   clicks: [],
   done: [],
   doneCount: 0,
-  setbacks: {},
+  incompleteSteps: {},
   journal: { last: 0, announced: 0, inFlight: [] },
-  noticed: false,
+  shouldNotify: false,
 });
 
 export const isOpen = ({ closedAt }: Incident): boolean => closedAt === undefined;
@@ -136,10 +136,10 @@ export const close = (incident: Incident, status: Status, now: number): Incident
   ...incident,
   status,
   closedAt: now,
-  quietUntil: undefined,
+  debounceUntil: undefined,
   approvals: [],
   offers: {},
-  rounds: { ordinary: incident.rounds.ordinary + 1, destructive: incident.rounds.destructive + 1 },
+  offerVersions: { ordinary: incident.offerVersions.ordinary + 1, destructive: incident.offerVersions.destructive + 1 },
 });
 
 /** Starts the 24 hours again, in the same message. */
@@ -149,7 +149,7 @@ export const watchAgain = (incident: Incident, now: number): Incident => ({
   openedAt: now,
   closedAt: undefined,
   dismissedBy: undefined,
-  quietUntil: undefined,
+  debounceUntil: undefined,
   checks: 0,
 });
 
@@ -160,14 +160,14 @@ export function reopen(incident: Incident, now: number): Incident {
   if (isClosedUnfinished(incident) && now - incident.closedAt < DAY) return watched;
   return {
     ...watched,
-    concern: isClosedUnfinished(incident) ? { ...incident.concern, backlog: false } : { refused: [] },
+    triggers: isClosedUnfinished(incident) ? { ...incident.triggers, backlog: false } : { blockedResources: [] },
     done: [],
     doneCount: 0,
     prevention: undefined,
-    noticed: false,
+    shouldNotify: false,
     message: undefined,
     digest: undefined,
-    singledOut: undefined,
+    bypassesDigest: undefined,
     shown: undefined,
   };
 }
@@ -176,5 +176,5 @@ export function reopen(incident: Incident, now: number): Incident {
 export const resetAttempts = (incident: Incident): Incident => ({
   ...incident,
   memory: forgetAttempts(incident.memory),
-  setbacks: {},
+  incompleteSteps: {},
 });

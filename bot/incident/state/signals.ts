@@ -24,8 +24,8 @@ export interface StackEvent {
   own: boolean;
 }
 
-export interface Refused {
-  type: 'refused';
+export interface DependencyViolation {
+  type: 'dependency-violation';
   resource: string;
   byCloudFormation: boolean;
 }
@@ -53,31 +53,34 @@ export interface HandedOver {
 
 /** A click is left only once its author is known to be an approver. */
 export type Signal =
-  StackEvent | Refused | ClusterDeleted | Asked | Click | HandedOver | { type: 'swept'; backlog: boolean };
+  StackEvent | DependencyViolation | ClusterDeleted | Asked | Click | HandedOver | { type: 'swept'; backlog: boolean };
 
-const MAX_REFUSED = 50;
+const MAX_BLOCKED_RESOURCES = 50;
 /** An event's time is cut to the second, and comes from another clock. */
 const CLOCK_SLACK = 3 * SECOND;
 
-const withConcern = (incident: Incident, concern: Partial<Incident['concern']>): Incident => ({
+const withTriggers = (incident: Incident, triggers: Partial<Incident['triggers']>): Incident => ({
   ...incident,
-  concern: { ...incident.concern, ...concern },
+  triggers: { ...incident.triggers, ...triggers },
 });
 
 /** What was dismissed or has stopped stays so. */
 const wake = (incident: Incident, now: number): Incident => {
-  if (isOpen(incident)) return { ...incident, quietUntil: undefined };
+  if (isOpen(incident)) return { ...incident, debounceUntil: undefined };
   return isClosedUnfinished(incident) ? incident : reopen(incident, now);
 };
 
-function applyDependencyViolation(before: Incident, signal: Refused, now: number, waits: Waits): Incident {
-  const isNew = before.readAt === undefined && before.quietUntil === undefined && before.concern.refused.length === 0;
+function applyDependencyViolation(before: Incident, signal: DependencyViolation, now: number, waits: Waits): Incident {
+  const isNew =
+    before.readAt === undefined && before.debounceUntil === undefined && before.triggers.blockedResources.length === 0;
   const resumes = !isOpen(before) && before.status !== 'dismissed';
   const woken = resumes ? reopen(before, now) : before;
-  const refused = [...new Set([...woken.concern.refused, signal.resource])].slice(-MAX_REFUSED);
-  const incident = withConcern(woken, { refused });
-  if (signal.byCloudFormation) return { ...incident, quietUntil: undefined };
-  return isNew || resumes ? { ...incident, quietUntil: now + waits.debounce } : incident;
+  const blockedResources = [...new Set([...woken.triggers.blockedResources, signal.resource])].slice(
+    -MAX_BLOCKED_RESOURCES,
+  );
+  const incident = withTriggers(woken, { blockedResources });
+  if (signal.byCloudFormation) return { ...incident, debounceUntil: undefined };
+  return isNew || resumes ? { ...incident, debounceUntil: now + waits.debounce } : incident;
 }
 
 function applyClusterDelete(before: Incident, { cluster, tags, by }: ClusterDeleted, now: number): Incident {
@@ -90,7 +93,7 @@ function applyClusterDelete(before: Incident, { cluster, tags, by }: ClusterDele
   if (before.target.type !== 'cluster') return wake(remembering, now);
   const isLaterDelete = isOpen(before) || !isClosedUnfinished(before) || cluster.deleteSeenAt > (before.closedAt ?? 0);
   const incident = isLaterDelete ? resetAttempts(reopen(remembering, now)) : remembering;
-  return withConcern({ ...incident, formerTags: tags, requestedBy: by }, { heard: true });
+  return withTriggers({ ...incident, formerTags: tags, requestedBy: by }, { eventReceived: true });
 }
 
 function applySignal(incident: Incident, signal: Signal, now: number, waits: Waits): Incident {
@@ -98,18 +101,18 @@ function applySignal(incident: Incident, signal: Signal, now: number, waits: Wai
     case 'stack-event': {
       const woken = wake(incident, now);
       const cancelled = signal.what === 'cancelled' && signal.at > (incident.closedAt ?? -Infinity) - CLOCK_SLACK;
-      return withConcern(woken, { ...(!signal.own && { heard: true }), ...(cancelled && { cancelled }) });
+      return withTriggers(woken, { ...(!signal.own && { eventReceived: true }), ...(cancelled && { cancelled }) });
     }
-    case 'refused':
+    case 'dependency-violation':
       return applyDependencyViolation(incident, signal, now, waits);
     case 'cluster-deleted':
       return applyClusterDelete(incident, signal, now);
     case 'swept':
-      return withConcern(wake(incident, now), { backlog: signal.backlog });
+      return withTriggers(wake(incident, now), { backlog: signal.backlog });
     case 'asked': {
       const reopens = signal.isApprover && !isDismissedSince(incident, signal.at);
       const woken = reopens ? resetAttempts(reopen(incident, now)) : wake(incident, now);
-      return withConcern({ ...woken, singledOut: true, shown: undefined }, { asked: true });
+      return withTriggers({ ...woken, bypassesDigest: true, shown: undefined }, { asked: true });
     }
     case 'handed-over': {
       const kept = [...new Set([...(incident.memory.kept ?? []), ...signal.kept])];
@@ -122,8 +125,10 @@ function applySignal(incident: Incident, signal: Signal, now: number, waits: Wai
 
 /** Takes in all but clicks, which are judged against a fresh diagnosis. Taking a signal in twice is harmless. */
 export function applySignals(incident: Incident, signals: Signal[], now: number, waits: Waits): Incident {
-  // Refusals go first, so that any other signal ends the quiet that they begin.
-  const ordered = signals.toSorted((a, b) => Number(b.type === 'refused') - Number(a.type === 'refused'));
+  // These go first, so that any other signal ends the debounce that they begin.
+  const ordered = signals.toSorted(
+    (a, b) => Number(b.type === 'dependency-violation') - Number(a.type === 'dependency-violation'),
+  );
   return ordered.reduce((state, signal) => applySignal(state, signal, now, waits), incident);
 }
 
@@ -135,7 +140,7 @@ export const areAlreadySeen = (incident: Incident, signals: Signal[]): boolean =
     (signal) =>
       signal.type === 'stack-event' &&
       signal.what !== 'cancelled' &&
-      (signal.own || incident.concern.heard === true) &&
+      (signal.own || incident.triggers.eventReceived === true) &&
       signal.at + CLOCK_SLACK < (incident.readAt ?? -Infinity),
   );
 

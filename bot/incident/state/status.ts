@@ -2,7 +2,7 @@
 import type { Blocker } from '../../core/blocker.ts';
 import { type Diagnosis, isFinished } from '../../core/diagnosis.ts';
 import type { Headline, Offers, Status } from '../ports/notifier.ts';
-import type { Concern, Incident } from './incident.ts';
+import type { Triggers, Incident } from './incident.ts';
 import { planFor } from '../../core/plan.ts';
 import { approvalFor, offersIn } from '../../core/rules/approval.ts';
 import { HOUR } from '../../core/time.ts';
@@ -12,14 +12,14 @@ import { listOf } from '../../core/words.ts';
 const UNEXPLAINED_HANG = HOUR;
 
 /** Leaves out what would only block a delete that nobody has tried or asked about. */
-export function focusOn(diagnosis: Diagnosis, { asked, cancelled, refused }: Concern): Diagnosis {
+export function focusOn(diagnosis: Diagnosis, { asked, cancelled, blockedResources }: Triggers): Diagnosis {
   if (asked || cancelled) return diagnosis;
   const matters = ({ hypothetical, blocks }: Blocker): boolean =>
-    !hypothetical || blocks.some((id) => refused.includes(id));
+    !hypothetical || blocks.some((id) => blockedResources.includes(id));
   return { ...diagnosis, blockers: diagnosis.blockers.filter(matters) };
 }
 
-function isDeleteStuck({ resources, blockers }: Diagnosis, concern: Concern, now: number, hang: number): boolean {
+function isDeleteStuck({ resources, blockers }: Diagnosis, triggers: Triggers, now: number, hang: number): boolean {
   const deletingFor = (time: number): string[] =>
     resources
       .filter(({ stack }) => stack?.status === 'DELETE_IN_PROGRESS' && now - stack.since >= time)
@@ -32,19 +32,19 @@ function isDeleteStuck({ resources, blockers }: Diagnosis, concern: Concern, now
     // A click now can still save this delete. A bucket, though, may yet be emptied by the stack itself.
     offersIn(blockers).ordinary.length > 0 ||
     ((hasFailure || hanging.length > 0) && staying.length > 0) ||
-    staying.some((blocker) => holds(blocker, concern.refused)) ||
+    staying.some((blocker) => holds(blocker, triggers.blockedResources)) ||
     blockers.some((blocker) => holds(blocker, hanging)) ||
     deletingFor(UNEXPLAINED_HANG).length > 0
   );
 }
 
 /** Whether people should be notified. Any change to the account is told as well. */
-export function needsNotification(diagnosis: Diagnosis, concern: Concern, now: number, hang: number): boolean {
+export function needsNotification(diagnosis: Diagnosis, triggers: Triggers, now: number, hang: number): boolean {
   const { subject, blockers } = diagnosis;
-  if (concern.asked) return true;
+  if (triggers.asked) return true;
   if (subject.type === 'resource' || subject.phase === 'live') return blockers.length > 0;
   if (subject.phase === 'deleted') return blockers.some(({ tier }) => tier !== 'wait');
-  return subject.phase !== 'deleting' || isDeleteStuck(diagnosis, concern, now, hang);
+  return subject.phase !== 'deleting' || isDeleteStuck(diagnosis, triggers, now, hang);
 }
 
 /** The steps that still need a click. */
@@ -66,7 +66,7 @@ export function statusOf(diagnosis: Diagnosis, incident: Incident, capabilities:
   const { subject, blockers } = diagnosis;
   if (isFinished(diagnosis)) return 'finished';
   if (subject.phase === 'live' && blockers.length === 0) {
-    return subject.status?.endsWith('_IN_PROGRESS') && !incident.concern.asked ? 'working' : 'finished';
+    return subject.status?.endsWith('_IN_PROGRESS') && !incident.triggers.asked ? 'working' : 'finished';
   }
   const { ordinary, destructive } = openOffers(diagnosis, incident, now);
   if (capabilities.acts && capabilities.hasApprovers && ordinary.length + destructive.length > 0)
@@ -77,10 +77,10 @@ export function statusOf(diagnosis: Diagnosis, incident: Incident, capabilities:
 }
 
 /** A question about a live stack is answered once: there is no delete to see through. */
-export const isOnlyAQuestion = ({ subject, blockers }: Diagnosis, { cancelled, refused }: Concern): boolean =>
+export const isOnlyAQuestion = ({ subject, blockers }: Diagnosis, { cancelled, blockedResources }: Triggers): boolean =>
   subject.phase === 'live' &&
   !cancelled &&
-  refused.length === 0 &&
+  blockedResources.length === 0 &&
   blockers.length > 0 &&
   blockers.every(({ hypothetical }) => hypothetical);
 
