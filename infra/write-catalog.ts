@@ -44,7 +44,7 @@ function templateOf({ cloudFormationType: type, name, arnTemplate, ...resource }
     .replace('${Region}', '{r}')
     .replace('${Account}', '{a}')
     .replace(/\$\{(\w+)\}/g, (_, variable: string) => `{${partFor(variable, parts, type)}}`);
-  const used = template.match(/\{-?\d+\}/g) ?? [];
+  const used: string[] = template.match(/\{-?\d+\}/g) ?? [];
   return used.length > 0 && !used.includes('{-1}') && new Set(used).size === used.length ? template : undefined;
 }
 

@@ -1,3 +1,63 @@
+import { lazily } from './data-stores/lazily.ts';
 import type { Row } from './row.ts';
 
-export const NAMED_ROWS: Row[] = [];
+/** What is no data store, but can be protected, or has a name that another resource can take. */
+export const NAMED_ROWS: Row[] = [
+  {
+    types: ['AWS::Lambda::Function'],
+    noun: 'function',
+    reads: ['lambda:GetFunctionConfiguration', 'lambda:ListTags'],
+    inspect: lazily(() => import('./named/lambda.ts'), 'lambdaFunction'),
+  },
+  {
+    types: ['AWS::Lambda::Version'],
+    noun: 'function version',
+    reads: ['lambda:GetFunctionConfiguration', 'lambda:ListTags'],
+    inspect: lazily(() => import('./named/lambda.ts'), 'version'),
+  },
+  {
+    types: ['AWS::Logs::LogGroup'],
+    noun: 'log group',
+    reads: ['logs:DescribeLogGroups', 'logs:ListTagsForResource'],
+    inspect: lazily(() => import('./named/logs.ts'), 'logGroup'),
+    unprotect: {
+      command: (id) => [
+        'logs',
+        'put-log-group-deletion-protection',
+        '--log-group-identifier',
+        id,
+        '--no-deletion-protection-enabled',
+      ],
+    },
+  },
+  {
+    types: ['AWS::Route53::HostedZone'],
+    noun: 'hosted zone',
+    reads: ['route53:GetHostedZone', 'route53:ListTagsForResource'],
+    inspect: lazily(() => import('./named/route53.ts'), 'hostedZone'),
+  },
+  {
+    types: ['AWS::Athena::WorkGroup'],
+    noun: 'Athena workgroup',
+    reads: ['athena:GetWorkGroup', 'athena:ListTagsForResource'],
+    inspect: lazily(() => import('./named/athena.ts'), 'workgroup'),
+  },
+  {
+    types: ['AWS::S3Tables::Namespace'],
+    noun: 'S3 Tables namespace',
+    reads: ['s3tables:GetNamespace', 's3tables:ListTagsForResource'],
+    inspect: lazily(() => import('./data-stores/s3-tables.ts'), 'namespace'),
+  },
+  {
+    types: ['AWS::SNS::Topic'],
+    noun: 'SNS topic',
+    reads: ['sns:ListTagsForResource'],
+    inspect: lazily(() => import('./named/sns.ts'), 'topic'),
+  },
+  {
+    types: ['AWS::SQS::Queue'],
+    noun: 'SQS queue',
+    reads: ['sqs:GetQueueAttributes', 'sqs:ListQueueTags'],
+    inspect: lazily(() => import('./named/sqs.ts'), 'queue'),
+  },
+];

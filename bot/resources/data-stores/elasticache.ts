@@ -1,0 +1,39 @@
+import * as sdk from '@aws-sdk/client-elasticache';
+import { created, inspector, listedTags } from './inspector.ts';
+
+const read = async (client: sdk.ElastiCacheClient, ResourceName: string, createdAt: Date | undefined) => ({
+  tags: listedTags((await client.send(new sdk.ListTagsForResourceCommand({ ResourceName }))).TagList),
+  protection: null,
+  age: created(createdAt),
+  data: {},
+});
+
+export const cluster = inspector(sdk.ElastiCacheClient, {
+  notFound: ['CacheClusterNotFoundFault'],
+  async find({ client, id }) {
+    const { CacheClusters } = await client.send(
+      new sdk.DescribeCacheClustersCommand({ CacheClusterId: id.toLowerCase() }),
+    );
+    const found = CacheClusters?.find((one) => one.CacheClusterId === id.toLowerCase());
+    return found?.CacheClusterStatus === 'deleted' ? 'not-found' : found;
+  },
+  read: (found, { client, arn }) => read(client, arn, found.CacheClusterCreateTime),
+});
+
+export const replicationGroup = inspector(sdk.ElastiCacheClient, {
+  notFound: ['ReplicationGroupNotFoundFault'],
+  async find({ client, id }) {
+    const command = new sdk.DescribeReplicationGroupsCommand({ ReplicationGroupId: id.toLowerCase() });
+    return (await client.send(command)).ReplicationGroups?.find((one) => one.ReplicationGroupId === id.toLowerCase());
+  },
+  read: (found, { client, arn }) => read(client, arn, found.ReplicationGroupCreateTime),
+});
+
+export const serverlessCache = inspector(sdk.ElastiCacheClient, {
+  notFound: ['ServerlessCacheNotFoundFault'],
+  async find({ client, id }) {
+    const command = new sdk.DescribeServerlessCachesCommand({ ServerlessCacheName: id.toLowerCase() });
+    return (await client.send(command)).ServerlessCaches?.find((one) => one.ServerlessCacheName === id.toLowerCase());
+  },
+  read: (found, { client, arn }) => read(client, arn, found.CreateTime),
+});

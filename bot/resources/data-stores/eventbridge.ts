@@ -1,0 +1,15 @@
+import * as sdk from '@aws-sdk/client-eventbridge';
+import { amountOf } from './contents.ts';
+import { created, inspector } from './inspector.ts';
+
+export const archive = inspector(sdk.EventBridgeClient, {
+  notFound: ['ResourceNotFoundException'],
+  find: ({ client, id }) => client.send(new sdk.DescribeArchiveCommand({ ArchiveName: id })),
+  read: (found) => ({
+    // An archive cannot be tagged.
+    tags: {},
+    protection: null,
+    age: created(found.CreationTime),
+    data: { amount: amountOf(found.EventCount, 'event') },
+  }),
+});

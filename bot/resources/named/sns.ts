@@ -1,0 +1,8 @@
+import * as sdk from '@aws-sdk/client-sns';
+import { inspector, listedTags } from '../data-stores/inspector.ts';
+
+export const topic = inspector(sdk.SNSClient, {
+  notFound: ['NotFoundException', 'ResourceNotFoundException'],
+  find: ({ client, id }) => client.send(new sdk.ListTagsForResourceCommand({ ResourceArn: id })),
+  read: ({ Tags }) => ({ tags: listedTags(Tags), protection: null, age: 'untold', data: null }),
+});
