@@ -13,6 +13,7 @@ export interface Permission {
   actions: string[];
   /** Exact ARNs. */
   resources: string[];
+  condition?: Record<string, Record<string, string>>;
 }
 
 export interface Skip {
