@@ -167,7 +167,7 @@ export async function planRetry(context: DiagnosisContext, situation: Situation)
   const { tree, subject } = context;
   const stack = tree && stackToRetry(tree);
   if (!tree || !stack || subject.phase === 'deleting' || subject.phase === 'live') return undefined;
-  return plan(stack, tree, context, situation).catch((error: unknown) => {
+  return plan(stack, tree, context, situation).catch((error: unknown): PlannedRetry => {
     const { kind, id, label, unknown } = failedLookup(error);
     return {
       blocker: {

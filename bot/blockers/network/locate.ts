@@ -52,8 +52,7 @@ const BY_ID: Record<string, Locator> = {
   [VPC_ENDPOINT]: locator(network.endpointsBy),
   [INTERNET_GATEWAY]: locator(
     network.internetGatewaysBy,
-    'internet-gateway-id',
-    (gateway) => gateway.InternetGatewayId,
+
     {
       vpcFilter: 'attachment.vpc-id',
       vpcOf: (gateway) => gateway.Attachments?.[0]?.VpcId,

@@ -1,7 +1,7 @@
 import * as sdk from '@aws-sdk/client-dynamodb';
 import type { Aws } from '../../aws/aws.ts';
 import { Place } from '../../aws/place.ts';
-import { KEEP_TAG, keepTagIn } from '../../core/tags.ts';
+import { hasKeepTag, KEEP_TAG } from '../../core/tags.ts';
 import { amountOf } from './contents.ts';
 import { created, deletionProtection, inspector, type Lookup, pagedTags, pagesOf } from './inspector.ts';
 
@@ -30,7 +30,7 @@ async function replicaProtection(aws: Aws, id: string, place: Place): Promise<st
   const replica = await table(there, { type: 'AWS::DynamoDB::Table', id }, place).finally(() => there.close());
   if (replica === 'not-found') return null;
   if (replica.protection) return `Its replica in ${place.region} has deletion protection.`;
-  return keepTagIn(replica.tags) ? `Its replica in ${place.region} is tagged ${KEEP_TAG}.` : null;
+  return hasKeepTag(replica.tags) ? `Its replica in ${place.region} is tagged ${KEEP_TAG}.` : null;
 }
 
 /** Every replica goes with it, and each has its own protection and tags. */

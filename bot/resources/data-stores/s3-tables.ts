@@ -1,6 +1,6 @@
 import * as sdk from '@aws-sdk/client-s3tables';
 import { once } from '../../aws/aws.ts';
-import { KEEP_TAG, keepTagIn } from '../../core/tags.ts';
+import { hasKeepTag, KEEP_TAG } from '../../core/tags.ts';
 import { contentsOf, sample, SAMPLE_SIZE } from './contents.ts';
 import { created, inspector, listedTags } from './inspector.ts';
 
@@ -36,7 +36,7 @@ export const namespace = inspector(sdk.S3TablesClient, {
   read: async (found, { aws, arn }) => ({
     // The bucket's keep tag covers its namespaces, but its stack tag says nothing about them.
     tags: {},
-    protection: keepTagIn(await tagsOn(aws, arn)) ? `Its table bucket is tagged ${KEEP_TAG}.` : null,
+    protection: hasKeepTag(await tagsOn(aws, arn)) ? `Its table bucket is tagged ${KEEP_TAG}.` : null,
     age: created(found.createdAt),
     data: null,
   }),
