@@ -45,13 +45,19 @@ export interface Bot {
   timeLeft(): number;
 }
 
+/** The parts of the bot that one function uses. */
+export type Needs<Part extends keyof Bot> = Pick<Bot, Part>;
+
+/** A pass never enqueues, which keeps every chain of invocations to three. */
+export type PassNeeds = Omit<Bot, 'enqueue'>;
+
 /** Enough to end the steps under way, read the account again, save and tell Slack. */
 const TIME_RESERVED = MINUTE;
 
-export const isOutOfTime = (bot: Bot): boolean => bot.timeLeft() < TIME_RESERVED;
+export const isOutOfTime = (bot: Needs<'timeLeft'>): boolean => bot.timeLeft() < TIME_RESERVED;
 
 export const mayChangeThings = ({ mode, fixerRoleArn }: BotSettings): boolean =>
   mode !== 'observe' && fixerRoleArn !== undefined;
 
 /** A lease outlasts the invocation that took it, so its holder is dead before anybody else can take it. */
-export const leaseEnd = (bot: Bot): number => bot.now() + bot.timeLeft() + 10 * SECOND;
+export const leaseEnd = (bot: Needs<'now' | 'timeLeft'>): number => bot.now() + bot.timeLeft() + 10 * SECOND;

@@ -1,32 +1,38 @@
 // Many incidents in one message, so that a bad hour does not bury the channel.
 import { headlineOf, mostUrgentFirst } from './state/status.ts';
-import type { Digest } from './ports/store.ts';
+import type { Digest, Store } from './ports/store.ts';
 import { MINUTE } from '../core/time.ts';
-import { type Bot, leaseEnd } from './bot.ts';
-import type { ReconcileContext } from './reconcile-context.ts';
+import { leaseEnd, type Needs } from './bot.ts';
+import type { Incident } from './state/incident.ts';
 
 /** A channel gets this many separate messages in each window. The rest share a digest. */
 export const SEPARATE_MESSAGES = 5;
 const WINDOW = 10 * MINUTE;
 
-/** Gives the incident to a digest, unless there is room for a message of its own. */
-export async function placeInChannel(context: ReconcileContext, channel: string): Promise<void> {
-  const { bot, incident } = context;
-  const reason: Digest['reason'] = incident.triggers.backlog && !incident.triggers.eventReceived ? 'backlog' : 'burst';
+/** The digest that is to list this incident, or nothing if the channel has room for a message of its own. */
+export async function digestFor(
+  bot: Needs<'store' | 'now'>,
+  { id, triggers }: Incident,
+  channel: string,
+): Promise<string | undefined> {
+  const reason: Digest['reason'] = triggers.backlog && !triggers.eventReceived ? 'backlog' : 'burst';
   const digest = `${reason}/${channel}/${reason === 'burst' ? Math.floor(bot.now() / WINDOW) : 0}`;
-  if (reason === 'burst' && (await bot.store.admit(digest, incident.id, SEPARATE_MESSAGES))) return;
+  if (reason === 'burst' && (await bot.store.admit(digest, id, SEPARATE_MESSAGES))) return undefined;
   await bot.store.digests.wake(digest, { initial: { channel, reason } });
-  context.change({ digest });
+  return digest;
 }
 
 /** The schedule edits the digest, once a minute however many of its lines have changed. */
-export async function listInDigest({ bot, incident }: ReconcileContext): Promise<void> {
+export async function listInDigest(store: Pick<Store, 'list' | 'digests'>, incident: Incident): Promise<void> {
   if (incident.digest === undefined) return;
-  await bot.store.list(incident.digest, headlineOf(incident));
-  await bot.store.digests.wake(incident.digest);
+  await store.list(incident.digest, headlineOf(incident));
+  await store.digests.wake(incident.digest);
 }
 
-export async function refreshDigest(bot: Bot, id: string): Promise<void> {
+export async function refreshDigest(
+  bot: Needs<'settings' | 'store' | 'notifier' | 'monitor' | 'waits' | 'now' | 'timeLeft'>,
+  id: string,
+): Promise<void> {
   const lease = await bot.store.digests.take(id, bot.now(), leaseEnd(bot));
   if (!lease) return;
   const { account, accountName, approvers } = bot.settings;

@@ -5,15 +5,15 @@ import { parseTarget, type Target, TargetError } from '../core/target.ts';
 import { listOf } from '../core/words.ts';
 import { diagnose } from '../engine/diagnose.ts';
 import { resolveTarget } from '../engine/resolve.ts';
-import type { Bot } from './bot.ts';
+import type { Needs } from './bot.ts';
 
 /** What a target is, and how it stands, without opening an incident. */
-export async function readSubject(bot: Bot, target: Target, region: string): Promise<Subject> {
+export async function readSubject(bot: Needs<'aws' | 'now'>, target: Target, region: string): Promise<Subject> {
   const options = { actor: { type: 'user' as const }, memory: emptyMemory(), now: bot.now() };
   return (await diagnose(bot.aws(region), target, options)).diagnosis.subject;
 }
 
-async function subjectsIn(bot: Bot, target: Target, region: string) {
+async function subjectsIn(bot: Needs<'aws' | 'now'>, target: Target, region: string) {
   try {
     const subject = await readSubject(bot, target, region);
     return subject.phase === 'deleted' && subject.type !== 'stack' ? [] : [subject];
@@ -24,7 +24,7 @@ async function subjectsIn(bot: Bot, target: Target, region: string) {
 }
 
 /** Finds what somebody pasted. A name or an id does not say its region, so each watched one is asked. */
-export async function locate(bot: Bot, pasted: string): Promise<Required<Target>> {
+export async function locate(bot: Needs<'settings' | 'aws' | 'now'>, pasted: string): Promise<Required<Target>> {
   const { account, regions } = bot.settings;
   const target = parseTarget(pasted);
   if (target.account && target.account !== account) {

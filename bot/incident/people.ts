@@ -5,7 +5,7 @@ import { headlineOf, mostUrgentFirst } from './state/status.ts';
 import { isOpen } from './state/incident.ts';
 import { TargetError } from '../core/target.ts';
 import type { Click, Command, Person } from './ports/wake-up.ts';
-import type { Bot } from './bot.ts';
+import type { Needs } from './bot.ts';
 import { locate } from './locate.ts';
 import { askForSweeps } from './schedule.ts';
 import { wakeIncident } from './wake.ts';
@@ -13,18 +13,22 @@ import { wakeIncident } from './wake.ts';
 const NOT_AN_APPROVER = 'You are not an approver for this account, so nothing has changed.';
 const READS_AT_ONCE = 10;
 
-async function refuse(bot: Bot, person: Person, why: string): Promise<undefined> {
+async function refuse(bot: Needs<'notifier' | 'monitor'>, person: Person, why: string): Promise<undefined> {
   bot.monitor.note('Refused a request', { user: person.userId, why });
   await bot.notifier.tell(person, why);
   return undefined;
 }
 
-const accountOf = ({ settings: { account, accountName } }: Bot) => ({ account, accountName });
+const accountOf = ({ settings: { account, accountName } }: Needs<'settings'>) => ({ account, accountName });
 
-const scheduled = async (bot: Bot): Promise<string[]> => (await bot.store.due(Number.MAX_SAFE_INTEGER)).incidents;
+const scheduled = async (bot: Needs<'store'>): Promise<string[]> =>
+  (await bot.store.due(Number.MAX_SAFE_INTEGER)).incidents;
 
 /** Gives the id of the incident that is now due, if any. */
-export async function receiveClick(bot: Bot, click: Click): Promise<string | undefined> {
+export async function receiveClick(
+  bot: Needs<'settings' | 'store' | 'notifier' | 'monitor' | 'enqueue'>,
+  click: Click,
+): Promise<string | undefined> {
   const { button, by } = click;
   const { account } = bot.settings;
   if (button.account !== account) return refuse(bot, by, 'That button is for another account, so nothing has changed.');
@@ -41,7 +45,11 @@ export async function receiveClick(bot: Bot, click: Click): Promise<string | und
   return exists ? button.incident : refuse(bot, by, 'Unstuck does not know that incident, so nothing has changed.');
 }
 
-async function ask(bot: Bot, { by, at }: Command, pasted: string): Promise<string | undefined> {
+async function ask(
+  bot: Needs<'settings' | 'store' | 'notifier' | 'aws' | 'now'>,
+  { by, at }: Command,
+  pasted: string,
+): Promise<string | undefined> {
   const say = (text: string) =>
     bot.notifier.answer(by, { ...accountOf(bot), type: 'text', text }).then(() => undefined);
   const target = await locate(bot, pasted).catch((error: unknown) =>
@@ -54,7 +62,7 @@ async function ask(bot: Bot, { by, at }: Command, pasted: string): Promise<strin
   return id ?? say(`This deployment of Unstuck is set not to watch ${target.id}.`);
 }
 
-async function list(bot: Bot, by: Person): Promise<void> {
+async function list(bot: Needs<'settings' | 'store' | 'notifier'>, by: Person): Promise<void> {
   const [ids, paused] = await Promise.all([scheduled(bot), bot.store.isPaused()]);
   const incidents = await pMap(ids, (id) => bot.store.incidents.read(id), { concurrency: READS_AT_ONCE });
   const open = incidents.flatMap((incident) =>
@@ -64,7 +72,11 @@ async function list(bot: Bot, by: Person): Promise<void> {
   await bot.notifier.answer(by, { ...accountOf(bot), type: 'list', entries, total: entries.length, paused });
 }
 
-async function setPaused(bot: Bot, { by, at }: Command, paused: boolean): Promise<void> {
+async function setPaused(
+  bot: Needs<'settings' | 'store' | 'notifier' | 'monitor'>,
+  { by, at }: Command,
+  paused: boolean,
+): Promise<void> {
   if (!(await bot.notifier.isApprover(by))) return refuse(bot, by, NOT_AN_APPROVER);
   if (paused) await bot.store.pause(by.userId, at);
   else if (!(await bot.store.resume(at))) return refuse(bot, by, 'Unstuck has been paused again since, and stays so.');
@@ -77,7 +89,10 @@ async function setPaused(bot: Bot, { by, at }: Command, paused: boolean): Promis
 }
 
 /** Gives the id of the incident that is now due, if any. */
-export async function receiveCommand(bot: Bot, command: Command): Promise<string | undefined> {
+export async function receiveCommand(
+  bot: Needs<'settings' | 'store' | 'notifier' | 'monitor' | 'aws' | 'now'>,
+  command: Command,
+): Promise<string | undefined> {
   const { request, by } = command;
   if (request.name === 'target') return ask(bot, command, request.target);
   await (request.name === 'list' ? list(bot, by) : setPaused(bot, command, request.name === 'pause'));

@@ -1,64 +1,81 @@
-// Brings Slack up to date with an incident. What Slack refuses stays owed, and never holds up the work.
+// Brings Slack up to date with an incident. What Slack refuses is tried again later, and never holds up the work.
 import type { Actionable } from '../core/blocker.ts';
-import type { Diagnosis } from '../core/diagnosis.ts';
-import { shouldAnnounce, LeaseLostError } from './ports/store.ts';
-import { isOpen } from './state/incident.ts';
 import { offerOf } from '../core/rules/approval.ts';
 import { HOUR, SECOND } from '../core/time.ts';
-import { listInDigest, placeInChannel } from './digest.ts';
+import type { Monitor, Needs } from './bot.ts';
+import { digestFor, listInDigest } from './digest.ts';
 import { hashOf } from './ids.ts';
-import type { ReconcileContext } from './reconcile-context.ts';
-import { offerIdOf, viewOf } from './view.ts';
+import { LeaseLostError, shouldAnnounce } from './ports/store.ts';
+import type { Person } from './ports/wake-up.ts';
+import type { IncidentAccess } from './reconcile-context.ts';
+import { type Incident, isOpen } from './state/incident.ts';
+import { offerIdOf, type PassFacts, viewOf } from './view.ts';
 
 /** One more post, and the saves after it. */
 const TIME_TO_POST = 20 * SECOND;
 /** Writing an unchanged message again is the only way to learn that somebody has deleted it. */
 const RESHOW_EVERY = HOUR;
 
-async function delivers(context: ReconcileContext, what: string, deliver: () => Promise<boolean>): Promise<boolean> {
+/** For one person. It is sent once the incident's message is up to date. */
+export interface Reply {
+  to: Person;
+  text: string;
+}
+
+async function delivers(
+  monitor: Monitor,
+  { target }: Incident,
+  what: string,
+  deliver: () => Promise<boolean>,
+): Promise<boolean> {
   try {
     return await deliver();
   } catch (error) {
     if (error instanceof LeaseLostError) throw error;
-    context.bot.monitor.failed(`Could not deliver ${what}`, error, { target: context.incident.target.id });
+    monitor.failed(`Could not deliver ${what}`, error, { target: target.id });
     return false;
   }
 }
 
-/** False if it is still owed. */
-export const showIncident = (context: ReconcileContext, diagnosis: Diagnosis): Promise<boolean> =>
-  delivers(context, 'a message', async () => {
+/** False if it is still undelivered. */
+export const showIncident = (
+  bot: Needs<'settings' | 'store' | 'notifier' | 'monitor' | 'now'>,
+  context: IncidentAccess<'digestAssigned' | 'messageWritten' | 'viewShown', 'save'>,
+  facts: PassFacts,
+): Promise<boolean> =>
+  delivers(bot.monitor, context.incident, 'a message', async () => {
     const before = context.incident;
     if (!before.shouldNotify) return true;
-    const view = viewOf(context, diagnosis);
-    const shown = hashOf([
-      view,
-      before.offerVersions,
-      isOpen(before) && Math.floor((context.bot.now() - before.openedAt) / RESHOW_EVERY),
-    ]);
-    if (shown === before.shown) return true;
+    const view = viewOf(bot.settings, before, facts, bot.now());
+    const hour = isOpen(before) && Math.floor((bot.now() - before.openedAt) / RESHOW_EVERY);
+    const hash = hashOf([view, before.offerVersions, hour]);
+    if (hash === before.shown) return true;
 
-    if (!before.message && !before.digest && !before.bypassesDigest) await placeInChannel(context, view.channel);
-    if (before.message || before.bypassesDigest || !context.incident.digest) {
-      const { message, offers } = await context.bot.notifier.show(view, before.message);
+    const hasOwnMessage = before.message !== undefined || before.bypassesDigest;
+    const digest = hasOwnMessage ? undefined : (before.digest ?? (await digestFor(bot, before, view.channel)));
+    if (digest !== undefined) context.apply.digestAssigned(digest);
+    else {
+      const { message, offers } = await bot.notifier.show(view, before.message);
       const stored = (steps: Actionable[]) =>
         steps.length > 0 ? { id: offerIdOf(before, steps), steps: offerOf(steps) } : undefined;
-      context.change({
-        message,
-        offers: { ordinary: stored(offers.ordinary), destructive: stored(offers.destructive) },
+      context.apply.messageWritten(message, {
+        ordinary: stored(offers.ordinary),
+        destructive: stored(offers.destructive),
       });
       // Slack cannot tell a repeated post from a new one, so the time in which a crash would repeat it is kept short.
       if (message.ts !== before.message?.ts) await context.save();
     }
-    await listInDigest(context);
-    context.change({ shown });
+    await listInDigest(bot.store, context.incident);
+    context.apply.viewShown(hash);
     return true;
   });
 
-/** Copies the journal's new records to the thread, in order. False if some are still owed. */
-export const announceJournal = (context: ReconcileContext): Promise<boolean> =>
-  delivers(context, 'a thread entry', async () => {
-    const { bot } = context;
+/** Copies the journal's new records to the thread, in order. False if some are still undelivered. */
+export const announceJournal = (
+  bot: Needs<'store' | 'notifier' | 'monitor' | 'timeLeft'>,
+  context: IncidentAccess<'threadEntryPosted' | 'threadEntryRefused' | 'journalAnnounced', 'save'>,
+): Promise<boolean> =>
+  delivers(bot.monitor, context.incident, 'a thread entry', async () => {
     const { id, journal, message, digest } = context.incident;
     if (journal.announced === journal.last) return true;
     const thread = message ?? (digest === undefined ? undefined : (await bot.store.digests.read(digest))?.message);
@@ -69,20 +86,22 @@ export const announceJournal = (context: ReconcileContext): Promise<boolean> =>
       if (journal.inFlight.includes(record.number) || bot.timeLeft() < TIME_TO_POST) return false;
       if (!shouldAnnounce(record)) continue;
       await bot.notifier.addToThread(thread, record.entry).catch((error: unknown) => {
-        // The message may have been deleted, which showing it again would mend.
-        context.change({ shown: undefined });
+        context.apply.threadEntryRefused();
         throw error;
       });
-      context.changeJournal({ announced: record.number });
-      context.change({ checks: 0 });
+      context.apply.threadEntryPosted(record.number);
       await context.save();
     }
-    context.changeJournal({ announced: journal.last });
+    context.apply.journalAnnounced(journal.last);
     return true;
   });
 
-export async function sendReplies(context: ReconcileContext): Promise<void> {
-  for (const { to, text } of context.replies.splice(0)) {
-    await delivers(context, 'a reply', () => context.bot.notifier.tell(to, text).then(() => true));
+export async function sendReplies(
+  bot: Needs<'notifier' | 'monitor'>,
+  incident: Incident,
+  replies: Reply[],
+): Promise<void> {
+  for (const { to, text } of replies) {
+    await delivers(bot.monitor, incident, 'a reply', () => bot.notifier.tell(to, text).then(() => true));
   }
 }

@@ -1,35 +1,43 @@
-import type { Signal } from './state/signals.ts';
-import type { JournalRecord, Lease } from './ports/store.ts';
+import type { Lease } from './ports/store.ts';
 import type { Incident } from './state/incident.ts';
-import type { Person } from './ports/wake-up.ts';
-import type { Bot } from './bot.ts';
+import type { Signal } from './state/signals.ts';
+import { type DetailsOf, type TransitionName, TRANSITIONS } from './state/transitions.ts';
 
-/** One worker's time with one incident, from taking its lease to releasing it. */
+type Transitions = { readonly [Name in TransitionName]: (...details: DetailsOf<Name>) => void };
+
+/** What a function gets of the context: the incident, the transitions that it may make, and any further members. */
+export type IncidentAccess<Name extends TransitionName, Member extends keyof ReconcileContext = never> = Pick<
+  ReconcileContext,
+  'incident' | Member
+> & { readonly apply: Pick<Transitions, Name> };
+
+/** One worker's lease on one incident. The incident changes only through `apply`. */
 export class ReconcileContext {
-  incident: Incident;
-  /** Why the account could not be read. */
-  problem?: string;
-  /** By blocker key: how far a long step has come. */
-  readonly progress: Record<string, string> = {};
-  /** Sent once the incident's message is up to date. */
-  readonly replies: { to: Person; text: string }[] = [];
+  readonly apply: Transitions;
+  /** The inbox as it was when the lease was taken. */
+  readonly signals: Signal[];
+  private current: Incident;
   private handled: Signal[] = [];
 
-  constructor(
-    readonly bot: Bot,
-    readonly lease: Lease<Incident>,
-    public paused: boolean,
-    readonly watchingSince: number,
-  ) {
-    this.incident = lease.state;
+  constructor(private readonly lease: Lease<Incident>) {
+    this.current = lease.state;
+    this.signals = lease.signals;
+    const bound = Object.entries<(incident: Incident, ...details: never[]) => Incident>(TRANSITIONS).map(
+      ([name, transition]) => [
+        name,
+        (...details: never[]) => void (this.current = transition(this.current, ...details)),
+      ],
+    );
+    this.apply = Object.fromEntries(bound) as Transitions;
   }
 
-  change(changes: Partial<Incident>): void {
-    this.incident = { ...this.incident, ...changes };
+  get incident(): Incident {
+    return this.current;
   }
 
-  changeJournal(changes: Partial<Incident['journal']>): void {
-    this.change({ journal: { ...this.incident.journal, ...changes } });
+  /** The inbox as it is now. */
+  inbox(): Promise<Signal[]> {
+    return this.lease.inbox();
   }
 
   /** They leave the inbox in the same write that saves their effect. */
@@ -37,17 +45,15 @@ export class ReconcileContext {
     this.handled.push(...signals);
   }
 
-  record(number: number, record: Pick<JournalRecord, 'entry' | 'step'>): Promise<void> {
-    return this.bot.store.record({ incident: this.incident.id, target: this.incident.target, number, ...record });
-  }
-
   async save(): Promise<void> {
     const handled = [...this.handled];
-    await this.lease.save(this.incident, handled);
+    await this.lease.save(this.current, handled);
     this.handled = this.handled.filter((signal) => !handled.includes(signal));
   }
 
+  /** True if the incident was woken meanwhile. */
   release(nextCheckAt?: number): Promise<boolean> {
-    return this.lease.release({ ...this.incident, nextCheckAt }, nextCheckAt, this.handled);
+    this.apply.checkScheduled(nextCheckAt);
+    return this.lease.release(this.current, nextCheckAt, this.handled);
   }
 }

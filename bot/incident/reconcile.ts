@@ -1,113 +1,150 @@
 // The pass that every wake-up runs: read the account, do what is allowed, tell Slack, set the next check.
 import pLimit from 'p-limit';
-import type { Diagnosis } from '../core/diagnosis.ts';
-import { decideClick, strictestFirst } from './state/clicks.ts';
-import { isWatched } from './state/scope.ts';
-import { applySignals, areAlreadySeen, followRequest } from './state/signals.ts';
-import { focusOn, subjectOf } from './state/status.ts';
-import { LeaseLostError } from './ports/store.ts';
-import { isOpen } from './state/incident.ts';
+import type { Actionable } from '../core/blocker.ts';
 import { DAY, SECOND } from '../core/time.ts';
 import type { Examination } from '../engine/diagnose.ts';
-import { assess } from './assess.ts';
-import { type Bot, isOutOfTime, leaseEnd, mayChangeThings } from './bot.ts';
-import { examine } from './examine.ts';
+import { isOutOfTime, leaseEnd, mayChangeThings, type Needs, type PassNeeds } from './bot.ts';
+import { decideClicks } from './decide-clicks.ts';
+import { examine, type Reading } from './examine.ts';
 import { hashOf } from './ids.ts';
-import { announceJournal, sendReplies, showIncident } from './publish.ts';
+import { LeaseLostError } from './ports/store.ts';
+import { announceJournal, type Reply, sendReplies, showIncident } from './publish.ts';
+import { type IncidentAccess, ReconcileContext } from './reconcile-context.ts';
+import { recoverSteps } from './recover.ts';
 import { findRequester } from './requester.ts';
-import { recoverSteps, stepsToTake, takeSteps } from './steps.ts';
-import { ReconcileContext } from './reconcile-context.ts';
+import { type Incident, isOpen } from './state/incident.ts';
+import { isWatched, type Scope } from './state/scope.ts';
+import { areAlreadySeen, type Signal } from './state/signals.ts';
+import { focusOn, subjectOf } from './state/status.ts';
+import { type StepsResult, stepsToTake, takeSteps } from './steps.ts';
 
 /** How long a closed incident keeps trying to tell Slack. Its journal stays in the table either way. */
 const DELIVER_FOR = 7 * DAY;
 const PROGRESS_EVERY = 15 * SECOND;
 
-const focused = (context: ReconcileContext, examination?: Examination): Diagnosis | undefined =>
-  examination && focusOn(examination.diagnosis, context.incident.triggers);
-
-async function honourClicks(context: ReconcileContext, diagnosis?: Diagnosis): Promise<void> {
-  for (const click of strictestFirst(context.lease.signals.filter((signal) => signal.type === 'click'))) {
-    const decision = decideClick(context.incident, click, { diagnosis, tokenOf: hashOf, now: context.bot.now() });
-    if (!decision) continue;
-    const last = context.incident.journal.last + (decision.entry ? 1 : 0);
-    if (decision.entry) await context.record(last, { entry: decision.entry });
-    context.incident = decision.incident;
-    context.changeJournal({ last });
-    context.markHandled(click);
-    if (decision.reply) context.replies.push({ to: click.by, text: decision.reply });
-  }
+/** The deployment's state when the pass began. */
+interface Control {
+  paused: boolean;
+  watchingSince: number;
 }
 
 /** The first reading, with all that people have said since the last. */
-async function catchUp(context: ReconcileContext): Promise<Examination | undefined> {
-  const examination = await examine(context);
-  const judged = hashOf(context.incident.memory);
-  if (examination) {
-    await recoverSteps(context, examination.diagnosis);
-    context.incident = followRequest(
-      context.incident,
-      context.lease.state.subject,
-      context.lease.signals,
-      context.bot.now(),
-    );
+async function catchUp(
+  bot: PassNeeds,
+  context: ReconcileContext,
+  watchingSince: number,
+): Promise<{ reading: Reading; replies: Reply[] }> {
+  const earlier = context.incident.subject;
+  const reading = await examine(bot, context, watchingSince);
+  const diagnosis = reading.examination?.diagnosis;
+  const memoryUsed = hashOf(context.incident.memory);
+  if (diagnosis) {
+    await recoverSteps(bot, context, diagnosis);
+    context.apply.requestFollowed(earlier, context.signals, bot.now());
   }
-  await honourClicks(context, examination?.diagnosis);
+  const replies = await decideClicks(bot, context, diagnosis);
   // The rules depend on the attempts and on what is kept.
-  return examination && hashOf(context.incident.memory) !== judged ? examine(context) : examination;
+  const isOutdated = diagnosis && hashOf(context.incident.memory) !== memoryUsed;
+  return { reading: isOutdated ? await examine(bot, context, watchingSince) : reading, replies };
 }
 
-/** Shows the plan, and takes its ready steps. False if none was started. */
-async function round(context: ReconcileContext, examination: Examination, tried: Set<string>): Promise<boolean> {
-  const { bot } = context;
-  const mayAct = isOpen(context.incident) && mayChangeThings(bot.settings) && !context.paused && !isOutOfTime(bot);
-  if (!mayAct || stepsToTake(context, examination, tried).length === 0) return false;
+function assess(
+  bot: Needs<'settings' | 'monitor' | 'waits' | 'now'>,
+  context: IncidentAccess<'assessed' | 'assessedUnread'>,
+  { examination, problem }: Reading,
+): void {
+  const { settings } = bot;
+  const before = context.incident;
+  const capabilities = { acts: mayChangeThings(settings), hasApprovers: settings.approvers.length > 0 };
+  const options = { ...capabilities, scope: settings, hang: bot.waits.hang, now: bot.now() };
+  if (examination) context.apply.assessed(focusOn(examination.diagnosis, before.triggers), options);
+  else context.apply.assessedUnread(problem, options);
+  const { status, shouldNotify } = context.incident;
+  if (isOpen(before) && status === 'finished' && shouldNotify) bot.monitor.count('finished');
+}
 
-  const diagnosis = focusOn(examination.diagnosis, context.incident.triggers);
-  context.change({ shouldNotify: true });
-  const slackAnswers = await showIncident(context, diagnosis);
+/** Shows the plan, and takes these steps of it. */
+async function showAndAct(
+  bot: PassNeeds,
+  context: ReconcileContext,
+  examination: Examination,
+  steps: Actionable[],
+): Promise<StepsResult> {
+  const progress = new Map<string, string>();
+  const facts = { diagnosis: focusOn(examination.diagnosis, context.incident.triggers), paused: false, progress };
+  context.apply.stepsPlanned();
+  const slackAnswers = await showIncident(bot, context, facts);
   const oneAtATime = pLimit(1);
   let shownAt = bot.now();
-  const showProgress = (): void => {
+  const onProgress = (key: string, text?: string): void => {
+    if (text === undefined) return void progress.delete(key);
+    progress.set(key, text);
     if (!slackAnswers || bot.now() - shownAt < PROGRESS_EVERY) return;
     shownAt = bot.now();
     // If the lease is lost, the step's own save says so.
-    oneAtATime(() => showIncident(context, diagnosis)).catch(() => undefined);
+    oneAtATime(() => showIncident(bot, context, facts)).catch(() => undefined);
   };
-
-  const before = tried.size;
-  await takeSteps(context, examination, tried, showProgress).finally(() => oneAtATime(() => undefined));
-  return tried.size > before;
+  return takeSteps(bot, context, examination, steps, onProgress).finally(() => oneAtATime(() => undefined));
 }
 
-function answerAskers(context: ReconcileContext): void {
-  const { incident, bot } = context;
+/** Takes steps and reads again, until none is ready. */
+async function actUntilIdle(
+  bot: PassNeeds,
+  context: ReconcileContext,
+  first: Reading,
+  control: Control,
+): Promise<Reading & { paused: boolean }> {
+  let reading = first;
+  let { paused } = control;
+  let tried: string[] = [];
+  const mayAct = () => isOpen(context.incident) && mayChangeThings(bot.settings) && !paused && !isOutOfTime(bot);
+  while (reading.examination && mayAct()) {
+    const steps = stepsToTake(bot, context.incident, reading.examination, tried);
+    if (steps.length === 0) break;
+    const { started, stoppedBy } = await showAndAct(bot, context, reading.examination, steps);
+    paused = stoppedBy === 'pause';
+    if (started.length === 0) break;
+    tried = [...tried, ...started];
+    reading = await examine(bot, context, control.watchingSince);
+    assess(bot, context, reading);
+  }
+  return { ...reading, paused };
+}
+
+function answersToAskers(scope: Scope, incident: Incident, signals: Signal[], problem?: string): Reply[] {
   const subject = subjectOf(incident);
   const outcome = incident.heldBy ? `is held by ${incident.heldBy}` : 'has been checked';
   const text =
-    context.problem ??
-    (isWatched(bot.settings, subject)
+    problem ??
+    (isWatched(scope, subject)
       ? `${subject.name} ${outcome}. Its message in Unstuck’s channel has the details.`
       : `This deployment of Unstuck is set not to watch ${subject.name}.`);
-  for (const signal of context.lease.signals) {
-    if (signal.type === 'asked') context.replies.push({ to: signal.by, text });
-  }
+  return signals.flatMap((signal) => (signal.type === 'asked' ? [{ to: signal.by, text }] : []));
 }
 
-async function tellPeople(context: ReconcileContext, read?: Diagnosis): Promise<void> {
+async function tellPeople(
+  bot: PassNeeds,
+  context: ReconcileContext,
+  { examination, problem, paused }: Reading & { paused: boolean },
+  replies: Reply[],
+): Promise<void> {
+  const diagnosis = examination
+    ? focusOn(examination.diagnosis, context.incident.triggers)
+    : { subject: subjectOf(context.incident), resources: [], blockers: [] };
+  const facts = { diagnosis, problem, paused };
   // After a passing failure to read, the last message is truer than an empty one.
-  const keepsMessage = !read && isOpen(context.incident) && !context.problem;
-  const diagnosis = read ?? { subject: subjectOf(context.incident), resources: [], blockers: [] };
-  let delivered = keepsMessage || (await showIncident(context, diagnosis));
-  if (delivered && read) {
-    await findRequester(context);
-    delivered = await showIncident(context, diagnosis);
+  const keepsMessage = !examination && isOpen(context.incident) && !problem;
+  let delivered = keepsMessage || (await showIncident(bot, context, facts));
+  if (delivered && examination) {
+    await findRequester(bot, context);
+    delivered = await showIncident(bot, context, facts);
   }
-  answerAskers(context);
-  await sendReplies(context);
-  context.change({ undelivered: !(delivered && (await announceJournal(context))) });
+  const answers = answersToAskers(bot.settings, context.incident, context.signals, problem);
+  await sendReplies(bot, context.incident, [...replies, ...answers]);
+  context.apply.deliveryEnded(delivered && (await announceJournal(bot, context)));
 }
 
-function nextCheck({ bot, incident }: ReconcileContext): number | undefined {
+function nextCheck(bot: Needs<'waits' | 'now' | 'timeLeft'>, incident: Incident): number | undefined {
   const { closedAt, undelivered, status, checks } = incident;
   if (closedAt !== undefined && !(undelivered && bot.now() - closedAt < DELIVER_FOR)) return undefined;
   if (closedAt === undefined && isOutOfTime(bot)) return bot.now();
@@ -116,36 +153,30 @@ function nextCheck({ bot, incident }: ReconcileContext): number | undefined {
 }
 
 /** Gives the time of the next check, if there is to be one. */
-async function reconcile(context: ReconcileContext): Promise<number | undefined> {
-  const { bot, lease } = context;
+async function reconcile(bot: PassNeeds, context: ReconcileContext, control: Control): Promise<number | undefined> {
+  const { signals } = context;
   const { nextCheckAt = 0, journal } = context.incident;
-  const nothingNew = areAlreadySeen(context.incident, lease.signals) && journal.inFlight.length === 0;
-  context.incident = applySignals(context.incident, lease.signals, bot.now(), bot.waits);
-  context.markHandled(...lease.signals.filter(({ type }) => type !== 'click'));
+  const nothingNew = areAlreadySeen(context.incident, signals) && journal.inFlight.length === 0;
+  context.apply.signalsReceived(signals, bot.now(), bot.waits);
+  context.markHandled(...signals.filter(({ type }) => type !== 'click'));
   const { debounceUntil = 0 } = context.incident;
-  if (bot.now() < debounceUntil && !lease.signals.some(({ type }) => type === 'click')) return debounceUntil;
+  if (bot.now() < debounceUntil && !signals.some(({ type }) => type === 'click')) return debounceUntil;
   if (nothingNew && bot.now() < nextCheckAt) return nextCheckAt;
 
-  // Until this pass ends, the next check is the one that would take over from it.
-  context.change({ nextCheckAt: undefined, checks: context.incident.checks + 1 });
-  let examination = await catchUp(context);
-  assess(context, focused(context, examination));
-  const tried = new Set<string>();
-  while (examination && (await round(context, examination, tried))) {
-    examination = await examine(context);
-    assess(context, focused(context, examination));
-  }
-  await tellPeople(context, focused(context, examination));
-  return nextCheck(context);
+  context.apply.passStarted();
+  const { reading, replies } = await catchUp(bot, context, control.watchingSince);
+  assess(bot, context, reading);
+  await tellPeople(bot, context, await actUntilIdle(bot, context, reading, control), replies);
+  return nextCheck(bot, context.incident);
 }
 
 /** True if the incident was woken again meanwhile. */
-async function runPass(bot: Bot, id: string): Promise<boolean> {
+async function runPass(bot: PassNeeds, id: string): Promise<boolean> {
   const [paused, watchingSince] = await Promise.all([bot.store.isPaused(), bot.store.watchingSince()]);
   const lease = await bot.store.incidents.take(id, bot.now(), leaseEnd(bot));
   if (!lease) return false;
-  const context = new ReconcileContext(bot, lease, paused, watchingSince);
-  const nextCheckAt = await reconcile(context).catch(async (error: unknown) => {
+  const context = new ReconcileContext(lease);
+  const nextCheckAt = await reconcile(bot, context, { paused, watchingSince }).catch(async (error: unknown) => {
     if (!(error instanceof LeaseLostError))
       await context.release(bot.now() + bot.waits.backOff(context.incident.checks, false));
     throw error;
@@ -154,7 +185,7 @@ async function runPass(bot: Bot, id: string): Promise<boolean> {
 }
 
 /** Runs passes while the incident is due and nobody else has it. Whatever goes wrong, the schedule brings it back. */
-export async function reconcileIncident(bot: Bot, id: string): Promise<void> {
+export async function reconcileIncident(bot: PassNeeds, id: string): Promise<void> {
   try {
     for (let due = true; due && !isOutOfTime(bot);) due = await runPass(bot, id);
   } catch (error) {

@@ -5,7 +5,7 @@ import { lastDeleteRequest } from '../aws/stack-history.ts';
 import { isOpen } from './state/incident.ts';
 import type { Target } from '../core/target.ts';
 import { stuckStacks } from '../engine/stuck-stacks.ts';
-import type { Bot } from './bot.ts';
+import type { Needs } from './bot.ts';
 import { SEPARATE_MESSAGES } from './digest.ts';
 import { incidentIdOf } from './ids.ts';
 import { wakeIncident } from './wake.ts';
@@ -13,16 +13,14 @@ import { wakeIncident } from './wake.ts';
 /** CloudFormation throttles its reads early. */
 const STACKS_AT_ONCE = 4;
 
-type Scheduler = Pick<Bot, 'settings' | 'store' | 'waits' | 'enqueue' | 'now'>;
-
-export const askForSweeps = (bot: Scheduler): Promise<void> =>
+export const askForSweeps = (bot: Needs<'settings' | 'enqueue'>): Promise<void> =>
   bot.enqueue(bot.settings.regions.map((region) => ({ type: 'sweep', region })));
 
 /**
  * Hands what is due to the other workers, and gives the digests that are. It needs no Slack secret, so an idle minute
- * costs two requests to the table. Passes never enqueue, which keeps every chain of invocations to three.
+ * costs two requests to the table.
  */
-export async function tick(bot: Scheduler): Promise<string[]> {
+export async function tick(bot: Needs<'settings' | 'store' | 'waits' | 'enqueue' | 'now'>): Promise<string[]> {
   const [due, sweeps] = await Promise.all([bot.store.due(bot.now()), bot.store.claimSweep(bot.waits.sweep)]);
   await bot.enqueue(due.incidents.map((incident) => ({ type: 'due', incident })));
   if (sweeps) await askForSweeps(bot);
@@ -30,7 +28,7 @@ export async function tick(bot: Scheduler): Promise<string[]> {
 }
 
 /** An open incident checks itself. A closed one stays closed until somebody deletes again. */
-async function needsIncident(bot: Bot, aws: Aws, target: Required<Target>): Promise<boolean> {
+async function needsIncident(bot: Needs<'store'>, aws: Aws, target: Required<Target>): Promise<boolean> {
   const incident = await bot.store.incidents.read(incidentIdOf(target));
   if (!incident) return true;
   if (isOpen(incident)) return false;
@@ -38,7 +36,10 @@ async function needsIncident(bot: Bot, aws: Aws, target: Required<Target>): Prom
   return ((await lastDeleteRequest(aws, target.id)) ?? -Infinity) > (incident.requestedAt ?? -Infinity);
 }
 
-export async function sweep(bot: Bot, region: string): Promise<void> {
+export async function sweep(
+  bot: Needs<'settings' | 'store' | 'aws' | 'waits' | 'enqueue' | 'now'>,
+  region: string,
+): Promise<void> {
   const aws = bot.aws(region);
   const [stacks, watchingSince] = await Promise.all([
     stuckStacks(aws, bot.now(), bot.waits.hang),

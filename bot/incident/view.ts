@@ -5,20 +5,28 @@ import { openOffers } from './state/status.ts';
 import type { Controls, IncidentView } from './ports/notifier.ts';
 import { type Incident, isOpen } from './state/incident.ts';
 import { approvalFor, offerOf } from '../core/rules/approval.ts';
-import { mayChangeThings } from './bot.ts';
+import { type BotSettings, mayChangeThings } from './bot.ts';
 import { hashOf } from './ids.ts';
-import type { ReconcileContext } from './reconcile-context.ts';
+
+/** What a message shows that is not stored with the incident. */
+export interface PassFacts {
+  diagnosis: Diagnosis;
+  problem?: string;
+  paused: boolean;
+  /** By blocker key: how far a long step has come. */
+  progress?: ReadonlyMap<string, string>;
+}
 
 export function offerIdOf({ id, offerVersions }: Incident, shown: Actionable[]): string {
   const kind = shown.some(({ step }) => step.destroys !== undefined) ? 'destructive' : 'ordinary';
   return hashOf([id, kind, offerVersions[kind], Object.entries(offerOf(shown)).sort()]);
 }
 
-function controlsOf({ bot, incident }: ReconcileContext, diagnosis: Diagnosis): Controls {
-  const acts = isOpen(incident) && mayChangeThings(bot.settings);
+function controlsOf(settings: BotSettings, incident: Incident, diagnosis: Diagnosis, now: number): Controls {
+  const acts = isOpen(incident) && mayChangeThings(settings);
   const removable = diagnosis.blockers.filter(({ step, tier }) => step && !step.retry && tier !== 'manual');
   return {
-    offers: acts ? openOffers(diagnosis, incident, bot.now()) : { ordinary: [], destructive: [] },
+    offers: acts ? openOffers(diagnosis, incident, now) : { ordinary: [], destructive: [] },
     offerId: (shown) => offerIdOf(incident, shown),
     keepable: acts ? removable.map((blocker) => ({ blocker, token: hashOf(blocker.id) })) : [],
     dismiss: isOpen(incident),
@@ -26,11 +34,11 @@ function controlsOf({ bot, incident }: ReconcileContext, diagnosis: Diagnosis): 
   };
 }
 
-export function viewOf(context: ReconcileContext, diagnosis: Diagnosis): IncidentView {
-  const { settings } = context.bot;
-  const { id, status, requestedBy, done, doneCount, dismissedBy, approvals, incompleteSteps } = context.incident;
+export function viewOf(settings: BotSettings, incident: Incident, facts: PassFacts, now: number): IncidentView {
+  const { diagnosis, problem, paused, progress = [] } = facts;
+  const { id, status, requestedBy, done, doneCount, dismissedBy, approvals, incompleteSteps } = incident;
   const approved = diagnosis.blockers.filter(isActionable).flatMap((blocker) => {
-    const approval = approvalFor(blocker, approvals, context.bot.now());
+    const approval = approvalFor(blocker, approvals, now);
     return approval ? [[blocker.key, approval.by] as const] : [];
   });
   const failures = Object.entries(incompleteSteps).flatMap(([key, { error }]) =>
@@ -41,16 +49,19 @@ export function viewOf(context: ReconcileContext, diagnosis: Diagnosis): Inciden
     channel: channelFor(settings, diagnosis.subject),
     accountName: settings.accountName,
     status,
-    diagnosis: { ...diagnosis, prevention: context.incident.prevention ?? diagnosis.prevention },
-    problem: context.problem,
+    diagnosis: { ...diagnosis, prevention: incident.prevention ?? diagnosis.prevention },
+    problem,
     requestedBy,
     done,
     doneCount,
     approved: Object.fromEntries(approved),
-    notes: { ...Object.fromEntries(failures), ...context.progress },
+    notes: Object.fromEntries([...failures, ...progress]),
     dismissedBy,
     mode: settings.mode,
-    paused: context.paused,
-    controls: settings.approvers.length > 0 && status !== 'finished' ? controlsOf(context, diagnosis) : undefined,
+    paused,
+    controls:
+      settings.approvers.length > 0 && status !== 'finished'
+        ? controlsOf(settings, incident, diagnosis, now)
+        : undefined,
   };
 }

@@ -8,7 +8,7 @@ import { newIncident } from './state/incident.ts';
 import { type Target, TargetError } from '../core/target.ts';
 import { STACK_TAG } from '../core/tags.ts';
 import { isBeingDeleted, resolveTarget, rootStackFor } from '../engine/resolve.ts';
-import type { Bot } from './bot.ts';
+import type { Needs } from './bot.ts';
 import { incidentIdOf } from './ids.ts';
 import { readSubject } from './locate.ts';
 
@@ -19,7 +19,11 @@ export type ParsedEvent =
   | { type: 'security-group-by-name'; name: string; account: string; region: string; byCloudFormation: boolean };
 
 /** Gives the incident's id, or nothing if its name is excluded. */
-export async function wakeIncident(bot: Bot, target: Required<Target>, signal: Signal): Promise<string | undefined> {
+export async function wakeIncident(
+  bot: Needs<'settings' | 'store' | 'now'>,
+  target: Required<Target>,
+  signal: Signal,
+): Promise<string | undefined> {
   const initial = newIncident(incidentIdOf(target), target, bot.now());
   if (isExcluded(bot.settings, subjectOf(initial))) return undefined;
   await bot.store.incidents.wake(initial.id, { initial, signal });
@@ -36,7 +40,7 @@ async function securityGroupNamed(aws: Aws, name: string): Promise<string | unde
 
 /** By the time the event for CloudFormation's call arrives, its stack may have dropped the resource, or be gone. A tag still tells. */
 async function ownerOf(
-  bot: Bot,
+  bot: Needs<'aws' | 'now'>,
   aws: Aws,
   { target, signal }: ParsedEvent & { type: 'signal' },
 ): Promise<Required<Target>> {
@@ -50,7 +54,11 @@ async function ownerOf(
   return isOwner ? { ...resolved, type: 'stack', id: root.StackId } : resolved;
 }
 
-export async function routeEvent(bot: Bot, aws: Aws, event: ParsedEvent): Promise<string | undefined> {
+export async function routeEvent(
+  bot: Needs<'settings' | 'store' | 'aws' | 'now'>,
+  aws: Aws,
+  event: ParsedEvent,
+): Promise<string | undefined> {
   if (event.type === 'security-group-by-name') {
     const { name, account, region, byCloudFormation } = event;
     const id = await securityGroupNamed(aws, name);

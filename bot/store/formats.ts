@@ -1,6 +1,6 @@
 // How each stored value of an earlier format becomes today's. Every read from the table passes through here.
 import type { CompletedStep, Headline, Status } from '../incident/ports/notifier.ts';
-import type { Digest, JournalRecord } from '../incident/ports/store.ts';
+import type { Digest, JournalRecord, RecordedStep } from '../incident/ports/store.ts';
 import type { Incident, Triggers } from '../incident/state/incident.ts';
 import type { DependencyViolation, Signal } from '../incident/state/signals.ts';
 
@@ -30,7 +30,7 @@ interface Incident1 extends Omit<Incident, RenamedIn2> {
 type Signal1 = Exclude<Signal, DependencyViolation> | (Omit<DependencyViolation, 'type'> & { type: 'refused' });
 
 interface JournalRecord1 extends Omit<JournalRecord, 'step'> {
-  step?: Omit<NonNullable<JournalRecord['step']>, 'completed'> & { deed: CompletedStep };
+  step?: Omit<RecordedStep, 'completed'> & { deed: CompletedStep };
 }
 
 /** Format 1 did not record whether a blocker had needed a person. With these statuses, one may have. */

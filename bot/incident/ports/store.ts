@@ -10,15 +10,22 @@ export interface JournalRecord {
   number: number;
   target: Required<Target>;
   entry: ThreadEntry;
-  /** For a step: what a later pass needs if this one dies before it has noted the outcome. */
-  step?: {
-    /** The blocker's key first, then those of the skips that go with it. */
-    keys: string[];
-    completed: CompletedStep;
-    isRetry: boolean;
-    /** It carries on an unfinished step. */
-    resumed: boolean;
-  };
+  step?: RecordedStep;
+}
+
+/** What a later pass needs if this one dies before it has saved a step's outcome. */
+export interface RecordedStep {
+  /** The blocker's key first, then those of the skips that go with it. */
+  keys: string[];
+  completed: CompletedStep;
+  isRetry: boolean;
+  /** It carries on an unfinished step. */
+  resumed: boolean;
+}
+
+export interface StepRecord {
+  entry: ThreadEntry & { type: 'step' };
+  step: RecordedStep;
 }
 
 /** A resumed step that is still not finished needs no second entry. */

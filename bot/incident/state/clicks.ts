@@ -1,4 +1,4 @@
-// What an approver's click does to an incident, judged against the account as it is now.
+// What an approver's click does to an incident, decided against the account as it is now.
 import type { Diagnosis } from '../../core/diagnosis.ts';
 import type { ThreadEntry } from '../ports/notifier.ts';
 import {
@@ -9,19 +9,27 @@ import {
   type OfferKind,
   resetAttempts,
   watchAgain,
+  withMemory,
 } from './incident.ts';
 import { subjectOf } from './status.ts';
-import { approvalFor, approve, offerOf, offersIn } from '../../core/rules/approval.ts';
+import { type Approval, approvalFor, approve, offerOf, offersIn } from '../../core/rules/approval.ts';
 import { HOUR } from '../../core/time.ts';
 import type { Click } from '../ports/wake-up.ts';
+import type { Signal } from './signals.ts';
 import { count } from '../../core/words.ts';
 
 /** An approval that has spent longer than this in the queue or the dead letters has expired. */
 const CLICK_LASTS = HOUR;
 const CLICKS_REMEMBERED = 20;
 
+export type ClickEffect =
+  | { type: 'approve'; kind: OfferKind; approval: Approval }
+  | { type: 'keep'; id: string }
+  | { type: 'dismiss' | 'check' };
+
 export interface ClickDecision {
-  incident: Incident;
+  /** Absent if the click changes nothing. */
+  effect?: ClickEffect;
   /** For the audit trail. */
   entry?: ThreadEntry;
   /** For the person who clicked. */
@@ -35,10 +43,7 @@ export interface ClickContext {
   now: number;
 }
 
-const refuse = (incident: Incident, why: string): ClickDecision => ({
-  incident,
-  reply: `${why} Your click changed nothing.`,
-});
+const refuse = (why: string): ClickDecision => ({ reply: `${why} Your click changed nothing.` });
 
 function whyClosed({ status }: Incident): string {
   if (status === 'dismissed') return 'This incident has already been dismissed. “Check again” reopens it.';
@@ -52,33 +57,25 @@ function decideApproval(incident: Incident, click: Click, { diagnosis, now }: Cl
   const kind: OfferKind = click.button.action === 'approve' ? 'ordinary' : 'destructive';
   const offer = incident.offers[kind];
   if (incident.clicks.some(({ ref }) => ref !== undefined && ref === click.button.ref)) {
-    return refuse(incident, 'That plan has already been approved, and an approval is used once.');
+    return refuse('That plan has already been approved, and an approval is used once.');
   }
-  if (!isOpen(incident)) return refuse(incident, whyClosed(incident));
-  if (now - click.at > CLICK_LASTS) return refuse(incident, 'Your approval expired before Unstuck could use it.');
+  if (!isOpen(incident)) return refuse(whyClosed(incident));
+  if (now - click.at > CLICK_LASTS) return refuse('Your approval expired before Unstuck could use it.');
   if (!diagnosis) return undefined;
   if (!offer || offer.id !== click.button.ref) {
-    return refuse(incident, 'That button is out of date: the plan has changed. The message shows the current one.');
+    return refuse('That button is out of date: the plan has changed. The message shows the current one.');
   }
 
   const approval = approve(offer.steps, click.by.userId, click.at);
   const covered = offersIn(diagnosis.blockers)[kind].filter((blocker) => approvalFor(blocker, [approval], now));
   if (covered.length === 0) {
-    return refuse(incident, 'That button is out of date: the account has changed. The message shows how it is now.');
+    return refuse('That button is out of date: the account has changed. The message shows how it is now.');
   }
   const lapsed = diagnosis.blockers.filter(
     (blocker) => blocker.key in offer.steps && blocker.tier !== 'auto' && !covered.some((it) => it === blocker),
   );
   return {
-    incident: {
-      ...watchAgain(incident, now),
-      approvals: [
-        ...incident.approvals.filter(({ expiresAt }) => now < expiresAt),
-        { ...approval, steps: offerOf(covered) },
-      ],
-      offers: { ...incident.offers, [kind]: undefined },
-      offerVersions: { ...incident.offerVersions, [kind]: incident.offerVersions[kind] + 1 },
-    },
+    effect: { type: 'approve', kind, approval: { ...approval, steps: offerOf(covered) } },
     entry: {
       ...headed(incident, click),
       type: 'approved',
@@ -96,11 +93,11 @@ function decideApproval(incident: Incident, click: Click, { diagnosis, now }: Cl
 function decideKeep(incident: Incident, click: Click, { diagnosis, tokenOf }: ClickContext): ClickDecision | undefined {
   if (!diagnosis) return undefined;
   const blocker = diagnosis.blockers.find(({ id }) => tokenOf(id) === click.button.ref);
-  if (!blocker) return refuse(incident, 'That resource is gone, or is no longer in the way.');
+  if (!blocker) return refuse('That resource is gone, or is no longer in the way.');
   const kept = incident.memory.kept ?? [];
-  if (kept.includes(blocker.id)) return refuse(incident, `Unstuck is already keeping ${blocker.label}.`);
+  if (kept.includes(blocker.id)) return refuse(`Unstuck is already keeping ${blocker.label}.`);
   return {
-    incident: { ...incident, memory: { ...incident.memory, kept: [...kept, blocker.id] } },
+    effect: { type: 'keep', id: blocker.id },
     entry: { ...headed(incident, click), type: 'kept', by: click.by.userId, label: blocker.label },
   };
 }
@@ -114,24 +111,19 @@ function decide(incident: Incident, click: Click, context: ClickContext): ClickD
     case 'keep':
       return decideKeep(incident, click, context);
     case 'dismiss':
-      if (!isOpen(incident)) return refuse(incident, whyClosed(incident));
+      if (!isOpen(incident)) return refuse(whyClosed(incident));
       return {
-        incident: { ...close(incident, 'dismissed', context.now), dismissedBy: by },
+        effect: { type: 'dismiss' },
         entry: { ...headed(incident, click), type: 'dismissed', by },
       };
     case 'check':
-      if (isDismissedSince(incident, click.at)) return refuse(incident, 'This incident has been dismissed since.');
+      if (isDismissedSince(incident, click.at)) return refuse('This incident has been dismissed since.');
       return {
-        incident: {
-          ...resetAttempts(watchAgain(incident, context.now)),
-          shouldNotify: true,
-          bypassesDigest: true,
-          shown: undefined,
-        },
+        effect: { type: 'check' },
         reply: `Unstuck has checked ${subjectOf(incident).name} again. Its message is up to date.`,
       };
     case 'test':
-      return { incident };
+      return {};
   }
 }
 
@@ -139,16 +131,53 @@ function decide(incident: Incident, click: Click, context: ClickContext): ClickD
 export function decideClick(incident: Incident, click: Click, context: ClickContext): ClickDecision | undefined {
   const { by, at, button } = click;
   const isRedelivery = incident.clicks.some((it) => it.by === by.userId && it.at === at && it.action === button.action);
-  if (isRedelivery && (button.action === 'check' || button.action === 'dismiss') && isOpen(incident))
-    return { incident };
-  const decision = decide(incident, click, context);
-  if (!decision || decision.incident === incident) return decision;
+  const isRepeatable = button.action === 'check' || button.action === 'dismiss';
+  return isRedelivery && isRepeatable && isOpen(incident) ? {} : decide(incident, click, context);
+}
+
+function withEffect(incident: Incident, effect: ClickEffect, { by }: Click, now: number): Incident {
+  switch (effect.type) {
+    case 'approve':
+      return {
+        ...watchAgain(incident, now),
+        approvals: [...incident.approvals.filter(({ expiresAt }) => now < expiresAt), effect.approval],
+        offers: { ...incident.offers, [effect.kind]: undefined },
+        offerVersions: { ...incident.offerVersions, [effect.kind]: incident.offerVersions[effect.kind] + 1 },
+      };
+    case 'keep':
+      return withMemory(incident, { ...incident.memory, kept: [effect.id] });
+    case 'dismiss':
+      return { ...close(incident, 'dismissed', now), dismissedBy: by.userId };
+    case 'check':
+      return {
+        ...resetAttempts(watchAgain(incident, now)),
+        shouldNotify: true,
+        bypassesDigest: true,
+        shown: undefined,
+      };
+  }
+}
+
+/** The decision's entry, if it has one, has been written under the journal's next number. */
+export function clickHonoured(
+  incident: Incident,
+  click: Click,
+  { effect, entry }: ClickDecision,
+  now: number,
+): Incident {
+  if (!effect) return incident;
+  const { by, at, button } = click;
   const honoured = { by: by.userId, at, action: button.action, ref: button.action === 'keep' ? undefined : button.ref };
   return {
-    ...decision,
-    incident: { ...decision.incident, clicks: [...incident.clicks, honoured].slice(-CLICKS_REMEMBERED) },
+    ...withEffect(incident, effect, click, now),
+    clicks: [...incident.clicks, honoured].slice(-CLICKS_REMEMBERED),
+    journal: { ...incident.journal, last: incident.journal.last + (entry ? 1 : 0) },
   };
 }
+
+/** A click that can only make the bot do less. */
+export const isStopClick = (signal: Signal): signal is Click =>
+  signal.type === 'click' && (signal.button.action === 'dismiss' || signal.button.action === 'keep');
 
 /** Refusals go before approvals, so that two people who click at once get the stricter outcome. */
 export const strictestFirst = (clicks: Click[]): Click[] => {

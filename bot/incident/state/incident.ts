@@ -42,7 +42,7 @@ export interface Triggers {
   backlog?: boolean;
 }
 
-export interface Incident {
+interface IncidentFields {
   id: string;
   target: Required<Target>;
   status: Status;
@@ -52,8 +52,8 @@ export interface Incident {
   formerTags?: Tags;
   heldBy: string;
   prevention?: string;
-  triggers: Triggers;
-  memory: Memory;
+  triggers: Readonly<Triggers>;
+  memory: Readonly<Memory>;
 
   openedAt: number;
   /** A closed incident takes no step and is not checked. */
@@ -85,7 +85,7 @@ export interface Incident {
   /** By blocker key: steps that failed, or that are not finished. */
   incompleteSteps: Record<string, { at: number; error?: string }>;
   /** The number of the journal's last record, of the last that is in the thread, and of steps under way. */
-  journal: { last: number; announced: number; inFlight: number[] };
+  journal: Readonly<{ last: number; announced: number; inFlight: readonly number[] }>;
 
   /** Whether people are to be told. A delete that goes well never is. */
   shouldNotify: boolean;
@@ -99,6 +99,9 @@ export interface Incident {
   /** Slack has yet to be told something. */
   undelivered?: boolean;
 }
+
+/** It changes only through the functions in `transitions.ts`. */
+export type Incident = Readonly<IncidentFields>;
 
 export const newIncident = (id: string, target: Required<Target>, now: number): Incident => ({
   id,
@@ -172,9 +175,15 @@ export function reopen(incident: Incident, now: number): Incident {
   };
 }
 
+/** Takes the engine's memory. Whatever that holds, nothing is ever unkept, and `wasHeld` is never cleared. */
+export function withMemory(incident: Incident, memory: Memory): Incident {
+  const kept = [...new Set([...(incident.memory.kept ?? []), ...(memory.kept ?? [])])];
+  const wasHeld = incident.memory.wasHeld === true || memory.wasHeld === true;
+  return { ...incident, memory: { ...memory, ...(kept.length > 0 && { kept }), ...(wasHeld && { wasHeld }) } };
+}
+
 /** For when somebody deletes again or asks for another check. */
 export const resetAttempts = (incident: Incident): Incident => ({
-  ...incident,
-  memory: forgetAttempts(incident.memory),
+  ...withMemory(incident, forgetAttempts(incident.memory)),
   incompleteSteps: {},
 });

@@ -124,7 +124,7 @@ function applySignal(incident: Incident, signal: Signal, now: number, waits: Wai
 }
 
 /** Takes in all but clicks, which are judged against a fresh diagnosis. Taking a signal in twice is harmless. */
-export function applySignals(incident: Incident, signals: Signal[], now: number, waits: Waits): Incident {
+export function signalsReceived(incident: Incident, signals: Signal[], now: number, waits: Waits): Incident {
   // These go first, so that any other signal ends the debounce that they begin.
   const ordered = signals.toSorted(
     (a, b) => Number(b.type === 'dependency-violation') - Number(a.type === 'dependency-violation'),
@@ -145,7 +145,7 @@ export const areAlreadySeen = (incident: Incident, signals: Signal[]): boolean =
   );
 
 /** Notices that somebody has deleted again, which starts the attempts and the 24 hours afresh. */
-export function followRequest(
+export function requestFollowed(
   incident: Incident,
   earlier: Subject | undefined,
   signals: Signal[],

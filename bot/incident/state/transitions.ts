@@ -1,0 +1,28 @@
+// Every way in which a stored incident can change. Each is a pure function from the incident to the next.
+import { assessed, assessedUnread } from './assessment.ts';
+import { clickHonoured } from './clicks.ts';
+import * as delivery from './delivery.ts';
+import type { Incident } from './incident.ts';
+import * as reading from './reading.ts';
+import { requestFollowed, signalsReceived } from './signals.ts';
+import { progressMade, stepEnded, stepsRecovered, stepStarted } from './steps.ts';
+
+export const TRANSITIONS = {
+  signalsReceived,
+  requestFollowed,
+  ...reading,
+  clickHonoured,
+  assessed,
+  assessedUnread,
+  stepStarted,
+  progressMade,
+  stepEnded,
+  stepsRecovered,
+  ...delivery,
+} satisfies Record<string, (incident: Incident, ...details: never[]) => Incident>;
+
+export type TransitionName = keyof typeof TRANSITIONS;
+
+/** What a transition takes besides the incident. */
+export type DetailsOf<Name extends TransitionName> =
+  Parameters<(typeof TRANSITIONS)[Name]> extends [Incident, ...infer Details] ? Details : never;
