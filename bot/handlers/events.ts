@@ -1,4 +1,5 @@
 // Reads EventBridge's events. AWS adds fields freely and leaves others empty, so only what is needed is required.
+import { parse, validate } from '@aws-sdk/util-arn-parser';
 import * as z from 'zod';
 import { Place } from '../aws/place.ts';
 import { OWN_TOKEN_PREFIX } from '../aws/stack-history.ts';
@@ -62,6 +63,14 @@ const deletedCluster = z.object({
 
 const isCloudFormation = ({ userIdentity }: Call): boolean => userIdentity.invokedBy === 'cloudformation.amazonaws.com';
 
+/** The role and session names, if the caller had assumed a role. */
+function sessionOf({ userIdentity: { arn = '' } }: Call): { role?: string; name?: string } | undefined {
+  const [type, role, name] = validate(arn) ? parse(arn).resource.split('/') : [];
+  return type === 'assumed-role' ? { role, name } : undefined;
+}
+
+const roleNameIn = (roleArn: string): string => parse(roleArn).resource.replace(/^.*\//, '');
+
 function parseStackEvent(event: Envelope): ParsedEvent | undefined {
   const detail = stackDetail.parse(event.detail);
   const { status, 'status-reason': reason } = detail['status-details'];
@@ -108,8 +117,7 @@ function parseDependencyViolation(
   { fixerRoleArn }: Self,
 ): ParsedEvent | undefined {
   const parameter = Object.entries(BLOCKED_PARAMETERS).find(([name]) => name === call.eventName)?.[1];
-  const { arn } = call.userIdentity;
-  const isOwn = fixerRoleArn !== undefined && arn?.includes(`:assumed-role/${fixerRoleArn.split('/').at(-1)}/`);
+  const isOwn = fixerRoleArn !== undefined && sessionOf(call)?.role === roleNameIn(fixerRoleArn);
   if (!parameter || isOwn || !call.errorCode?.endsWith('DependencyViolation')) return undefined;
 
   const byCloudFormation = isCloudFormation(call);

@@ -6,9 +6,9 @@ import { parseEvent, type Self } from './events.ts';
 
 const text = z.string().min(1);
 
+/** Other fields are dropped, such as the `teamId` that an earlier release queued. */
 const person = z.object({
   userId: text,
-  teamId: z.string().optional(),
   channel: z.string().optional(),
   responseUrl: z.string().optional(),
 });

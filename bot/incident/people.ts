@@ -69,7 +69,7 @@ async function list(bot: Needs<'settings' | 'store' | 'notifier'>, by: Person): 
     incident?.shouldNotify && isOpen(incident) ? [headlineOf(incident)] : [],
   );
   const entries = mostUrgentFirst(open);
-  await bot.notifier.answer(by, { ...accountOf(bot), type: 'list', entries, total: entries.length, paused });
+  await bot.notifier.answer(by, { ...accountOf(bot), type: 'list', entries, paused });
 }
 
 async function setPaused(

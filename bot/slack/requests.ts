@@ -13,7 +13,7 @@ const id = z.string().min(1).max(64);
 const url = z.string().max(2000).nullish();
 
 const blockActions = z.object({
-  user: z.object({ id, team_id: id.nullish() }),
+  user: z.object({ id }),
   channel: z.object({ id }).nullish(),
   container: z.object({ channel_id: id.nullish() }).nullish(),
   response_url: url,
@@ -23,7 +23,6 @@ const blockActions = z.object({
 const slashCommand = z.object({
   text: z.string().default(''),
   user_id: id,
-  team_id: id.optional(),
   channel_id: id.optional(),
   response_url: url,
 });
@@ -35,7 +34,6 @@ function interactionIn(json: string): SlackRequest {
   const button = buttonIn(actions[0]?.value ?? '');
   const by = {
     userId: user.id,
-    teamId: user.team_id ?? undefined,
     channel: channel?.id ?? container?.channel_id ?? undefined,
     responseUrl: response_url ?? undefined,
   };
@@ -43,8 +41,8 @@ function interactionIn(json: string): SlackRequest {
 }
 
 function commandIn(form: Record<string, string>): SlackRequest {
-  const { text, user_id, team_id, channel_id, response_url } = slashCommand.parse(form);
-  const by = { userId: user_id, teamId: team_id, channel: channel_id, responseUrl: response_url ?? undefined };
+  const { text, user_id, channel_id, response_url } = slashCommand.parse(form);
+  const by = { userId: user_id, channel: channel_id, responseUrl: response_url ?? undefined };
   return { type: 'command', text, by };
 }
 

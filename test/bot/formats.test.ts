@@ -23,7 +23,8 @@ async function restore(items) {
 }
 
 it.each(format1.queued)('reads a queued $type of format 1', ({ format, ...wakeUp }) => {
-  expect(messageIn(JSON.stringify({ format, ...wakeUp }), world.account)).toEqual(wakeUp);
+  const by = wakeUp.by && { ...wakeUp.by, teamId: undefined };
+  expect(messageIn(JSON.stringify({ format, ...wakeUp }), world.account)).toEqual({ ...wakeUp, by });
 });
 
 it.each(Object.entries(format1.buttons))('reads the button value %s', (value, button) => {

@@ -115,7 +115,7 @@ export const GALLERY = {
   replies: () => [
     welcomeMessage(place),
     helpMessage({ manyAccounts: true }),
-    answerMessage({ ...place, type: 'list', entries: entries(3), total: 3, paused: true }),
+    answerMessage({ ...place, type: 'list', entries: entries(3), paused: true }),
     answerMessage({ ...place, type: 'switched', paused: true, by }),
     answerMessage({ ...place, type: 'text', text: 'There is no stack called shpo.' }),
   ],

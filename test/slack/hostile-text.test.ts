@@ -135,7 +135,7 @@ test('so do thread entries, digests and replies', () => {
       await notifier.addToThread(message, { type: 'dismissed', by: said, subjectName: said });
       await notifier.tell(person, said);
       await notifier.answer(person, { ...place, type: 'text', text: said });
-      await notifier.answer(person, { ...place, type: 'list', entries, total: entries.length, paused: true });
+      await notifier.answer(person, { ...place, type: 'list', entries, paused: true });
     },
     15,
   );

@@ -94,7 +94,6 @@ describe('a private reply', () => {
       type: 'list',
       account: ACCOUNT,
       entries: [headline('shop')],
-      total: 1,
       paused: false,
     });
     await notifier.answer(person(slack), { type: 'switched', account: ACCOUNT, paused: true, by: 'U0GUEST' });

@@ -125,7 +125,7 @@ export interface DigestView {
 /** An answer to a slash command. `text` is plain text that may hold names from AWS. */
 export type Answer = { account: string; accountName?: string } & (
   | { type: 'text'; text: string }
-  | { type: 'list'; entries: Headline[]; total: number; paused: boolean }
+  | { type: 'list'; entries: Headline[]; paused: boolean }
   /** For everybody in the channel to see. */
   | { type: 'switched'; paused: boolean; by: string }
 );

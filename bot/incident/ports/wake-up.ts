@@ -6,7 +6,6 @@ export const WAKE_UP_FORMAT = 1;
 /** Somebody in Slack, and how to answer them. */
 export interface Person {
   userId: string;
-  teamId?: string;
   channel?: string;
   /** Lets its holder post to Slack, so it is never logged. */
   responseUrl?: string;

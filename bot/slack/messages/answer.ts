@@ -20,10 +20,10 @@ export function answerMessage(answer: Answer): Message {
           : `${mention(answer.by)} resumed Unstuck in ${account}.`,
       );
     case 'list': {
-      const { entries, total, paused } = answer;
-      const title = `${total === 0 ? 'No open incidents' : count(total, 'open incident')} in ${account}`;
+      const { entries, paused } = answer;
+      const title = `${entries.length === 0 ? 'No open incidents' : count(entries.length, 'open incident')} in ${account}`;
       const heading = section(lines(`*${title}*`, paused && `Unstuck is paused there until ${resume}.`));
-      return { text: title, blocks: headlineBlocks([heading], entries, { total, buttons: false }) };
+      return { text: title, blocks: headlineBlocks([heading], entries, { buttons: false }) };
     }
   }
 }

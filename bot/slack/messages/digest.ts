@@ -20,6 +20,6 @@ export function digestMessage(view: DigestView): Message {
   ];
   return {
     text: dotted(title, accountLabel(view)),
-    blocks: headlineBlocks(heading, entries, { total: entries.length, buttons }),
+    blocks: headlineBlocks(heading, entries, { buttons }),
   };
 }

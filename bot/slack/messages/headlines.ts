@@ -20,11 +20,11 @@ const openButton = ({ incident, subject }: Headline): ButtonElement =>
 export function headlineBlocks(
   heading: KnownBlock[],
   entries: Headline[],
-  { total, buttons }: { total: number; buttons: boolean },
+  { buttons }: { buttons: boolean },
 ): KnownBlock[] {
   const render = (some: Headline[]): KnownBlock[] => {
     const prominent = some.filter(({ status }) => status !== 'finished').slice(0, MAX_BUTTONS);
-    const unlisted = total - some.length;
+    const unlisted = entries.length - some.length;
     const footer = lines(
       unlisted > 0 && `${unlisted.toLocaleString('en-US')} more did not fit. \`unstuck scan\` lists every stuck stack.`,
       prominent[0] && `${slashCommand('NAME', prominent[0].subject)} shows the evidence and the plan for any of them.`,

@@ -1,4 +1,5 @@
 // The middle of an incident's message: what holds what, and how we know.
+import { parse, validate } from '@aws-sdk/util-arn-parser';
 import type { KnownBlock } from '@slack/web-api';
 import type { Blocker, Tier } from '../../core/blocker.ts';
 import type { IncidentView } from '../../incident/ports/notifier.ts';
@@ -32,7 +33,7 @@ function tierLabel({ tier, key, step }: Blocker, { approved, mode, paused, statu
 
 /** An ARN that repeats the name adds nothing. */
 function isIdNeeded({ id, label, step }: Blocker): boolean {
-  const arnParts = id.startsWith('arn:') ? id.split(/[:/]/).slice(6) : [];
+  const arnParts = validate(id) ? parse(id).resource.split(/[:/]/).slice(1) : [];
   const isRepeated = arnParts.some((part) => part.length > 1 && label.split(/[ ,:]/).includes(part));
   return !step?.retry && !label.includes(id) && !isRepeated;
 }
