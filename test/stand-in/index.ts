@@ -4,6 +4,7 @@ export * from './build/attachments.ts';
 export * from './build/balancers.ts';
 export * from './build/clusters.ts';
 export * from './build/containers.ts';
+export * from './build/data-stores.ts';
 export * from './build/functions.ts';
 export * from './build/instances.ts';
 export * from './build/interfaces.ts';

@@ -1,4 +1,5 @@
 import { DAY, MINUTE } from '../clock.ts';
+import { refuse } from '../service.ts';
 import { releaseInterfaces } from '../services/ec2/interfaces.ts';
 import { addGroup, type Network } from './network.ts';
 import { place, type Placement } from './stacks.ts';
@@ -238,6 +239,11 @@ export function addDatabase(network: Network, { name = 'orders', groups = [], da
     DBInstanceArn: arn,
     DBInstanceStatus: 'available',
     Engine: 'postgres',
+    InstanceCreateTime:
+      options.age === undefined && options.stack
+        ? options.stack.data.CreationTime
+        : account.clock.date(-(options.age ?? 7 * DAY)),
+    DeletionProtection: options.protected,
     AvailabilityZone: account.find(eni).data.AvailabilityZone,
     VpcSecurityGroups: groups.map((VpcSecurityGroupId) => ({ VpcSecurityGroupId, Status: 'active' })),
     DBSubnetGroup: {
@@ -254,7 +260,16 @@ export function addDatabase(network: Network, { name = 'orders', groups = [], da
     physicalId: name,
     thing: arn,
     delete() {
-      data.DBInstanceStatus = 'deleting';
+      // It deletes whatever has the name by then.
+      const current = account.find(arn)?.data;
+      if (!current) return;
+      if (current.DeletionProtection) {
+        refuse(
+          'InvalidParameterCombination',
+          'Cannot delete protected DB Instance, please disable deletion protection and try again.',
+        );
+      }
+      current.DBInstanceStatus = 'deleting';
       releaseInterfaces(account, arn, 5 * MINUTE);
       account.removeAfter(5 * MINUTE, arn);
     },

@@ -2,6 +2,7 @@ import type { Service } from '../service.ts';
 import { athena } from './athena.ts';
 import { backup } from './backup.ts';
 import { cloudFormation } from './cloudformation.ts';
+import { dataStores } from './data-stores.ts';
 import { databases } from './databases.ts';
 import { dynamoDb } from './dynamodb.ts';
 import { groups } from './ec2/groups.ts';
@@ -23,6 +24,7 @@ import { s3 } from './s3.ts';
 import { secrets } from './secrets.ts';
 import { sqs } from './sqs.ts';
 import { sts } from './sts.ts';
+import { tables } from './tables.ts';
 import { tagging } from './tagging.ts';
 import { interfaceOwners } from './interface-owners.ts';
 import { trails } from './trails.ts';
@@ -57,4 +59,6 @@ export const SERVICES: Service[] = [
   s3,
   s3Tables,
   s3Vectors,
+  ...dataStores,
+  tables,
 ];

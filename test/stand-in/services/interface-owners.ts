@@ -22,16 +22,7 @@ export const interfaceOwners: Service[] = [
   {
     sdk: 'rds',
     operations: {
-      DescribeDBClusters: markedList('database-cluster', 'DBClusters'),
       DescribeDBProxies: markedList('database-proxy', 'DBProxies'),
-    },
-  },
-  { sdk: 'elasticache', operations: { DescribeCacheClusters: markedList('cache', 'CacheClusters') } },
-  {
-    sdk: 'opensearch',
-    signedAs: ['es'],
-    operations: {
-      DescribeDomain: ({ DomainName }, { account }) => ({ DomainStatus: found(account, 'domain', DomainName) }),
     },
   },
   {
@@ -76,22 +67,6 @@ export const interfaceOwners: Service[] = [
     operations: {
       DescribeCertificate: ({ CertificateArn }, { account }) => ({
         Certificate: found(account, 'certificate', CertificateArn),
-      }),
-    },
-  },
-  {
-    sdk: 'cognito-identity-provider',
-    signedAs: ['cognito-idp'],
-    operations: {
-      DescribeUserPool: ({ UserPoolId }, { account }) => ({ UserPool: found(account, 'user-pool', UserPoolId) }),
-    },
-  },
-  {
-    sdk: 'cloudwatch-logs',
-    signedAs: ['logs'],
-    operations: {
-      DescribeLogGroups: ({ logGroupNamePrefix = '' }, { account }) => ({
-        logGroups: rows(account, 'log-group').filter(({ logGroupName }) => logGroupName.startsWith(logGroupNamePrefix)),
       }),
     },
   },

@@ -1,5 +1,6 @@
 import { refuse, type Service } from '../service.ts';
 import { allOn, containerAt, deleteIfEmpty, takeOut } from './containers.ts';
+import { lookUp } from './look-up.ts';
 
 const bucketOf = ({ tableBucketARN }, account) => containerAt(account, tableBucketARN, 'NotFoundException');
 const isIn = (name: string) => (item) => item.namespace[0] === name;
@@ -38,7 +39,13 @@ const operations = {
 
 export const s3Tables: Service = {
   sdk: 's3tables',
-  operations,
+  operations: {
+    ...operations,
+    GetTable: lookUp('s3-table', 'NotFoundException')('tableArn', ({ data }) => data),
+    ListTagsForResource: lookUp(['table-bucket', 's3-table'], 'NotFoundException')('resourceArn', ({ tags }) => ({
+      tags,
+    })),
+  },
   access: {
     ...allOn(operations, ({ tableBucketARN }) => tableBucketARN),
     DeleteTable: ({ tableBucketARN, namespace, name }) => `${tableBucketARN}/table/${namespace}-${name}`,

@@ -1,5 +1,6 @@
 import type { Service } from '../service.ts';
 import { allOn, containerAt, deleteIfEmpty, takeOut } from './containers.ts';
+import { lookUp } from './look-up.ts';
 
 const arnOf = ({ indexArn, vectorBucketArn, vectorBucketName }, { account }) =>
   indexArn ?? vectorBucketArn ?? account.arn('s3vectors', `bucket/${vectorBucketName}`);
@@ -20,4 +21,14 @@ const operations = {
   },
 };
 
-export const s3Vectors: Service = { sdk: 's3vectors', operations, access: allOn(operations, arnOf) };
+export const s3Vectors: Service = {
+  sdk: 's3vectors',
+  operations: {
+    ...operations,
+    GetIndex: lookUp('vector-index', 'NotFoundException')('indexArn', ({ data }) => ({ index: data })),
+    ListTagsForResource: lookUp(['vector-bucket', 'vector-index'], 'NotFoundException')('resourceArn', ({ tags }) => ({
+      tags,
+    })),
+  },
+  access: allOn(operations, arnOf),
+};

@@ -13,9 +13,9 @@ function bucketOf({ Bucket, ExpectedBucketOwner }, account) {
 }
 
 /** Unlike S3, and like some of its imitators, a listing ends if its marker has been deleted. */
-function after(items, marker: string | undefined, idOf, account) {
+function after(items, marker: string | undefined, idOf, account, most = 1000) {
   const start = marker === undefined ? 0 : items.findIndex((item) => idOf(item) === marker) + 1 || items.length;
-  const end = start + Math.min(1000, account.cloud.maxPageSize);
+  const end = start + Math.min(most, account.cloud.maxPageSize);
   const shown = items.slice(start, end);
   return { shown, last: end < items.length ? shown.at(-1) : undefined };
 }
@@ -90,6 +90,7 @@ export const s3: Service = {
         marker,
         (it) => it.Key + it.VersionId,
         account,
+        input.MaxKeys,
       );
       return {
         Versions: shown.filter(({ marker }) => !marker),
@@ -105,6 +106,7 @@ export const s3: Service = {
         input.ContinuationToken,
         (it) => it.Key,
         account,
+        input.MaxKeys,
       );
       return { Contents: shown, IsTruncated: Boolean(last), NextContinuationToken: last?.Key };
     },

@@ -1,4 +1,4 @@
-import { refuse, type Service } from '../service.ts';
+import { refuse, tagList, type Service } from '../service.ts';
 
 const findSecret = (account, id: string) =>
   account.all('secret').find(({ arn, data }) => id === arn || id === data.Name);
@@ -16,7 +16,10 @@ export const secrets: Service = {
       const ARN = account.arn('secretsmanager', `secret:${Name}-${account.cloud.hex(6)}`);
       return account.add('secret', ARN, { ARN, Name, SecretString }).data;
     },
-    DescribeSecret: ({ SecretId }, { account }) => getSecret(account, SecretId).data,
+    DescribeSecret({ SecretId }, { account }) {
+      const { data, tags } = getSecret(account, SecretId);
+      return { ...data, Tags: tagList(tags) };
+    },
     GetSecretValue({ SecretId }, { account }) {
       const { data } = getSecret(account, SecretId);
       if (data.SecretString !== undefined) return data;

@@ -69,6 +69,10 @@ export const sqs: Service = {
       };
       return { Attributes: { ...data, ...counts } };
     },
+    ListQueueTags({ QueueUrl }, { account }) {
+      const { tags } = getQueue(account, QueueUrl);
+      return Object.keys(tags).length ? { Tags: tags } : {};
+    },
     SendMessage: (input, { account }) => send(account, input.QueueUrl, input),
     SendMessageBatch({ QueueUrl, Entries }, { account }) {
       if (!Entries.length) refuse('EmptyBatchRequest', 'There should be at least one entry in the request.');

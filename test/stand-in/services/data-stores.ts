@@ -1,0 +1,238 @@
+// The reads that tell of a data store's tags, protection and age. Stacks delete these things without a call.
+import { refuse, tagList, type Service } from '../service.ts';
+import { describeAll, findThing, lookUp, lowerCaseTagList } from './look-up.ts';
+
+const NOT_FOUND = 'ResourceNotFoundException';
+
+const itself = ({ data }) => data;
+const under = (member: string) => (thing) => ({ [member]: thing.data });
+const listed = (member: string) => (thing) => ({ [member]: [thing.data] });
+const withTags =
+  (member: string, spell = tagList) =>
+  (thing) => ({ ...thing.data, [member]: spell(thing.tags) });
+const tagsAs =
+  (member: string, spell = tagList) =>
+  (thing) => ({ [member]: spell(thing.tags) });
+const asMap = (tags) => tags;
+
+/** One page of a container's `data.items`. */
+const items =
+  (member: string) =>
+  (thing, { page }, input) => {
+    const [shown, nextToken] = page(thing.data.items, input.nextToken, input.maxResults);
+    return { [member]: shown, nextToken };
+  };
+
+/** Kinesis and Firehose page their tags by key. */
+function tagsAfterKey({ tags }, { account }, { ExclusiveStartTagKey = '' }) {
+  const rest = tagList(tags)
+    .filter(({ Key }) => Key > ExclusiveStartTagKey)
+    .sort((a, b) => (a.Key < b.Key ? -1 : 1));
+  const Tags = rest.slice(0, account.cloud.maxPageSize);
+  return { Tags, HasMoreTags: Tags.length < rest.length };
+}
+
+/** `operationsOf` is given the way to look up the service's kinds of thing. */
+const service = (sdk: string, signedAs: string, kinds: string | string[], code: string, operationsOf): Service => ({
+  sdk,
+  signedAs: [signedAs],
+  operations: operationsOf(lookUp(kinds, code)),
+});
+
+export const dataStores: Service[] = [
+  {
+    sdk: 'rds',
+    operations: {
+      DescribeDBClusters: describeAll(
+        'database-cluster',
+        'DBClusterNotFoundFault',
+        'DBClusterIdentifier',
+        'DBClusters',
+        withTags('TagList'),
+      ),
+      DescribeGlobalClusters: describeAll(
+        'global-cluster',
+        'GlobalClusterNotFoundFault',
+        'GlobalClusterIdentifier',
+        'GlobalClusters',
+        withTags('TagList'),
+      ),
+    },
+  },
+  {
+    sdk: 'redshift',
+    operations: {
+      DescribeClusters: describeAll(
+        'redshift-cluster',
+        'ClusterNotFoundFault',
+        'ClusterIdentifier',
+        'Clusters',
+        withTags('Tags'),
+      ),
+    },
+  },
+  service('elasticache', 'elasticache', ['cache', 'serverless-cache'], 'CacheClusterNotFoundFault', (by) => ({
+    DescribeCacheClusters: describeAll('cache', 'CacheClusterNotFoundFault', 'CacheClusterId', 'CacheClusters'),
+    DescribeReplicationGroups: lookUp('cache', 'ReplicationGroupNotFoundFault')(
+      'ReplicationGroupId',
+      listed('ReplicationGroups'),
+    ),
+    DescribeServerlessCaches: lookUp('serverless-cache', 'ServerlessCacheNotFoundFault')(
+      'ServerlessCacheName',
+      listed('ServerlessCaches'),
+    ),
+    ListTagsForResource: by('ResourceName', tagsAs('TagList')),
+  })),
+  service('opensearch', 'es', 'domain', NOT_FOUND, (by) => ({
+    DescribeDomain: by('DomainName', ({ data }, _, { DomainName }) => ({ DomainStatus: { DomainName, ...data } })),
+    DescribeDomainConfig: by('DomainName', ({ data }) => ({
+      DomainConfig: { EngineVersion: { Options: 'OpenSearch_2.19', Status: { CreationDate: data.createdAt } } },
+    })),
+    ListTags: by('ARN', tagsAs('TagList')),
+  })),
+  service('opensearchserverless', 'aoss', 'collection', NOT_FOUND, (by) => ({
+    BatchGetCollection({ ids: [id] }, { account }) {
+      const found = findThing(account, 'collection', id);
+      return {
+        collectionDetails: found ? [found.data] : [],
+        collectionErrorDetails: found ? [] : [{ id, errorCode: 'NOT_FOUND' }],
+      };
+    },
+    ListTagsForResource: by('resourceArn', tagsAs('tags', lowerCaseTagList)),
+  })),
+  service('cognito-identity-provider', 'cognito-idp', 'user-pool', NOT_FOUND, (by) => ({
+    DescribeUserPool: by('UserPoolId', (pool) => ({ UserPool: withTags('UserPoolTags', asMap)(pool) })),
+  })),
+  service('cloudwatch-logs', 'logs', 'log-group', NOT_FOUND, (by) => ({
+    DescribeLogGroups({ logGroupNamePrefix = '', nextToken: token }, { account, page }) {
+      const all = account.all('log-group').map(({ id, data }) => ({ logGroupName: id, ...data }));
+      const [logGroups, nextToken] = page(
+        all.filter(({ logGroupName }) => logGroupName.startsWith(logGroupNamePrefix)),
+        token,
+        50,
+      );
+      return { logGroups, nextToken };
+    },
+    ListTagsForResource: by('resourceArn', tagsAs('tags', asMap)),
+  })),
+  service('kms', 'kms', 'key', 'NotFoundException', (by) => ({
+    DescribeKey: by('KeyId', under('KeyMetadata')),
+    ListResourceTags: by('KeyId', ({ tags }, { page }, { Marker }) => {
+      const [shown, NextMarker] = page(Object.entries(tags), Marker);
+      return { Tags: shown.map(([TagKey, TagValue]) => ({ TagKey, TagValue })), NextMarker };
+    }),
+  })),
+  service('sns', 'sns', 'topic', NOT_FOUND, (by) => ({ ListTagsForResource: by('ResourceArn', tagsAs('Tags')) })),
+  service('kinesis', 'kinesis', 'stream', NOT_FOUND, (by) => ({
+    DescribeStreamSummary: by('StreamName', under('StreamDescriptionSummary')),
+    ListTagsForStream: by('StreamName', tagsAfterKey),
+  })),
+  service('firehose', 'firehose', 'delivery-stream', NOT_FOUND, (by) => ({
+    DescribeDeliveryStream: by('DeliveryStreamName', under('DeliveryStreamDescription')),
+    ListTagsForDeliveryStream: by('DeliveryStreamName', tagsAfterKey),
+  })),
+  service('kafka', 'kafka', 'kafka-cluster', 'NotFoundException', (by) => ({
+    DescribeClusterV2: by('ClusterArn', (cluster) => ({ ClusterInfo: withTags('Tags', asMap)(cluster) })),
+  })),
+  service('redshift-serverless', 'redshift-serverless', 'redshift-namespace', NOT_FOUND, (by) => ({
+    GetNamespace: by('namespaceName', under('namespace')),
+    ListTagsForResource: by('resourceArn', tagsAs('tags', lowerCaseTagList)),
+  })),
+  service('memorydb', 'memorydb', 'memorydb-cluster', 'ClusterNotFoundFault', (by) => ({
+    DescribeClusters: by('ClusterName', listed('Clusters')),
+    ListTags: by('ResourceArn', tagsAs('TagList')),
+  })),
+  service('dax', 'dax', 'dax-cluster', 'ClusterNotFoundFault', (by) => ({
+    DescribeClusters: by('ClusterNames', listed('Clusters')),
+    ListTags: by('ResourceName', tagsAs('Tags')),
+  })),
+  {
+    ...service('keyspaces', 'cassandra', ['keyspace', 'keyspace-table'], NOT_FOUND, (by) => ({
+      GetKeyspace: by('keyspaceName', itself),
+      GetTable: by(({ keyspaceName, tableName }) => `${keyspaceName}|${tableName}`, itself),
+      ListTagsForResource: by('resourceArn', tagsAs('tags', lowerCaseTagList)),
+    })),
+    access: { '*': () => ({ on: '*', action: 'cassandra:Select' }) },
+  },
+  service('timestream-write', 'timestream', ['timestream-database', 'timestream-table'], NOT_FOUND, (by) => ({
+    DescribeDatabase: by('DatabaseName', under('Database')),
+    DescribeTable: by(({ DatabaseName, TableName }) => `${DatabaseName}|${TableName}`, under('Table')),
+    ListTagsForResource: by('ResourceARN', tagsAs('Tags')),
+  })),
+  service('timestream-influxdb', 'timestream-influxdb', ['influxdb-instance', 'influxdb-cluster'], NOT_FOUND, (by) => ({
+    GetDbInstance: by('identifier', itself),
+    GetDbCluster: by('dbClusterId', itself),
+    ListTagsForResource: by('resourceArn', tagsAs('tags', asMap)),
+  })),
+  service('dsql', 'dsql', 'dsql-cluster', NOT_FOUND, (by) => ({
+    GetCluster: by('identifier', withTags('tags', asMap)),
+  })),
+  service('fsx', 'fsx', 'fsx-volume', 'VolumeNotFound', (by) => ({
+    DescribeFileSystems: lookUp('fsx-file-system', 'FileSystemNotFound')('FileSystemIds', (system) => ({
+      FileSystems: [withTags('Tags')(system)],
+    })),
+    DescribeVolumes: by('VolumeIds', listed('Volumes')),
+    ListTagsForResource: by('ResourceARN', tagsAs('Tags')),
+  })),
+  service('codecommit', 'codecommit', 'git-repository', 'RepositoryDoesNotExistException', (by) => {
+    const named = (answer) => (input, context) => {
+      const found = context.account.find(context.account.arn('codecommit', input.repositoryName));
+      return answer(found ?? refuse('RepositoryDoesNotExistException', 'No such repository.'), context, input);
+    };
+    return {
+      ListRepositories({ nextToken: token }, { account, page }) {
+        const [shown, nextToken] = page(account.all('git-repository'), token);
+        return { repositories: shown.map(itself), nextToken };
+      },
+      GetRepository: named(under('repositoryMetadata')),
+      ListBranches: named(items('branches')),
+      ListTagsForResource: by('resourceArn', tagsAs('tags', asMap)),
+    };
+  }),
+  service('codeartifact', 'codeartifact', ['package-domain', 'package-repository'], NOT_FOUND, (by) => {
+    const at = (resourceOf, answer) => (input, context) =>
+      by(() => context.account.arn('codeartifact', resourceOf(input)), answer)(input, context);
+    const repositoryOf = ({ domain, repository }) => `repository/${domain}/${repository}`;
+    return {
+      DescribeDomain: at(({ domain }) => `domain/${domain}`, under('domain')),
+      DescribeRepository: at(repositoryOf, under('repository')),
+      ListPackages: at(repositoryOf, items('packages')),
+      ListTagsForResource: by('resourceArn', tagsAs('tags', lowerCaseTagList)),
+    };
+  }),
+  service('glue', 'glue', 'glue-database', 'EntityNotFoundException', (by) => ({
+    GetDatabase: by('Name', under('Database')),
+    GetTags: by('ResourceArn', tagsAs('Tags', asMap)),
+  })),
+  service('neptune-graph', 'neptune-graph', 'graph', NOT_FOUND, (by) => ({
+    GetGraph: by('graphIdentifier', itself),
+    ListTagsForResource: by('resourceArn', tagsAs('tags', asMap)),
+  })),
+  service('docdb-elastic', 'docdb-elastic', 'elastic-cluster', NOT_FOUND, (by) => ({
+    GetCluster: by('clusterArn', under('cluster')),
+    ListTagsForResource: by('resourceArn', tagsAs('tags', asMap)),
+  })),
+  service('eventbridge', 'events', 'archive', NOT_FOUND, (by) => ({ DescribeArchive: by('ArchiveName', itself) })),
+  service('amp', 'aps', 'prometheus-workspace', NOT_FOUND, (by) => ({
+    DescribeWorkspace: (input, context) =>
+      by(
+        () => context.account.arn('aps', `workspace/${input.workspaceId}`),
+        (found) => ({ workspace: withTags('tags', asMap)(found) }),
+      )(input, context),
+  })),
+  service('cloudtrail', 'cloudtrail', 'event-data-store', 'EventDataStoreNotFoundException', (by) => ({
+    GetEventDataStore: by('EventDataStore', itself),
+    ListTags: by('ResourceIdList', ({ arn, tags }) => ({
+      ResourceTagList: [{ ResourceId: arn, TagsList: tagList(tags) }],
+    })),
+  })),
+  service('cloudfront', 'cloudfront', 'key-value-store', 'EntityNotFound', (by) => ({
+    DescribeKeyValueStore: by('Name', under('KeyValueStore')),
+    ListTagsForResource: by('Resource', ({ tags }) => ({ Tags: { Items: tagList(tags) } })),
+  })),
+  service('bedrock-agentcore-control', 'bedrock-agentcore', 'agent-memory', NOT_FOUND, (by) => ({
+    GetMemory: (input, context) =>
+      by(() => context.account.arn('bedrock-agentcore', `memory/${input.memoryId}`), under('memory'))(input, context),
+    ListTagsForResource: by('resourceArn', tagsAs('tags', asMap)),
+  })),
+];
