@@ -9,9 +9,9 @@ import { mayChangeThings } from './bot.ts';
 import { hashOf } from './ids.ts';
 import type { ReconcileContext } from './reconcile-context.ts';
 
-export function offerIdOf({ id, rounds }: Incident, shown: Actionable[]): string {
+export function offerIdOf({ id, offerVersions }: Incident, shown: Actionable[]): string {
   const kind = shown.some(({ step }) => step.destroys !== undefined) ? 'destructive' : 'ordinary';
-  return hashOf([id, kind, rounds[kind], Object.entries(offerOf(shown)).sort()]);
+  return hashOf([id, kind, offerVersions[kind], Object.entries(offerOf(shown)).sort()]);
 }
 
 function controlsOf({ bot, incident }: ReconcileContext, diagnosis: Diagnosis): Controls {
@@ -26,29 +26,31 @@ function controlsOf({ bot, incident }: ReconcileContext, diagnosis: Diagnosis): 
   };
 }
 
-export function viewOf(turn: ReconcileContext, diagnosis: Diagnosis): IncidentView {
-  const { settings } = turn.bot;
-  const { id, status, requestedBy, done, doneCount, dismissedBy, approvals, setbacks } = turn.incident;
+export function viewOf(context: ReconcileContext, diagnosis: Diagnosis): IncidentView {
+  const { settings } = context.bot;
+  const { id, status, requestedBy, done, doneCount, dismissedBy, approvals, incompleteSteps } = context.incident;
   const approved = diagnosis.blockers.filter(isActionable).flatMap((blocker) => {
-    const approval = approvalFor(blocker, approvals, turn.bot.now());
+    const approval = approvalFor(blocker, approvals, context.bot.now());
     return approval ? [[blocker.key, approval.by] as const] : [];
   });
-  const failures = Object.entries(setbacks).flatMap(([key, { error }]) => (error ? [[key, error] as const] : []));
+  const failures = Object.entries(incompleteSteps).flatMap(([key, { error }]) =>
+    error ? [[key, error] as const] : [],
+  );
   return {
     incident: id,
     channel: channelFor(settings, diagnosis.subject),
     accountName: settings.accountName,
     status,
-    diagnosis: { ...diagnosis, prevention: turn.incident.prevention ?? diagnosis.prevention },
-    problem: turn.problem,
+    diagnosis: { ...diagnosis, prevention: context.incident.prevention ?? diagnosis.prevention },
+    problem: context.problem,
     requestedBy,
     done,
     doneCount,
     approved: Object.fromEntries(approved),
-    notes: { ...Object.fromEntries(failures), ...turn.progress },
+    notes: { ...Object.fromEntries(failures), ...context.progress },
     dismissedBy,
     mode: settings.mode,
-    paused: turn.paused,
-    controls: settings.approvers.length > 0 && status !== 'finished' ? controlsOf(turn, diagnosis) : undefined,
+    paused: context.paused,
+    controls: settings.approvers.length > 0 && status !== 'finished' ? controlsOf(context, diagnosis) : undefined,
   };
 }
