@@ -8,6 +8,8 @@ export interface ClusterMember {
   name: string;
   arn: string;
   deleting: boolean;
+  /** In milliseconds. */
+  createdAt?: number;
   tags: Tags;
   remove: (aws: Aws) => Promise<unknown>;
 }
@@ -15,49 +17,59 @@ export interface ClusterMember {
 const client = (aws: Aws) => aws.client(eks.EKSClient);
 const unlessGone = <Result>(call: Promise<Result>) => unless('ResourceNotFoundException', call);
 
-export const nodegroupsOf = once(async (aws, clusterName: string): Promise<ClusterMember[]> => {
-  const names = await unlessGone(
-    collect(eks.paginateListNodegroups({ client: client(aws) }, { clusterName }), (page) => page.nodegroups),
-  );
-  const members = (names ?? []).map(async (name) => {
-    const input = { clusterName, nodegroupName: name };
-    const found = (await unlessGone(client(aws).send(new eks.DescribeNodegroupCommand(input))))?.nodegroup;
-    const remove = (fixer: Aws) => unlessGone(client(fixer).send(new eks.DeleteNodegroupCommand(input)));
-    return found
-      ? [
-          {
-            name,
-            arn: found.nodegroupArn ?? name,
-            deleting: found.status === 'DELETING',
-            tags: found.tags ?? {},
-            remove,
-          },
-        ]
-      : [];
+interface MemberApi {
+  noun: string;
+  list: (client: eks.EKSClient, clusterName: string) => Promise<string[]>;
+  describe: (client: eks.EKSClient, clusterName: string, name: string) => Promise<Description>;
+  remove: (client: eks.EKSClient, clusterName: string, name: string) => Promise<unknown>;
+}
+
+interface Description {
+  arn?: string;
+  status?: string;
+  createdAt?: Date;
+  tags?: Tags;
+}
+
+/** In order of name. Only EKS's own not-found error means that one has gone. */
+const membersOf = (api: MemberApi) =>
+  once(async (aws, clusterName: string): Promise<ClusterMember[]> => {
+    const names = (await unlessGone(api.list(client(aws), clusterName))) ?? [];
+    const members = names.toSorted().map(async (name) => {
+      const found = await unlessGone(api.describe(client(aws), clusterName, name));
+      if (!found) return [];
+      const { arn, status, createdAt, tags = {} } = found;
+      if (!arn) throw new Error(`EKS gave no description of ${api.noun} ${name}`);
+      const remove = (fixer: Aws) => unlessGone(api.remove(client(fixer), clusterName, name));
+      return [{ name, arn, deleting: status === 'DELETING', createdAt: createdAt?.getTime(), tags, remove }];
+    });
+    return (await Promise.all(members)).flat();
   });
-  return (await Promise.all(members)).flat();
+
+export const nodegroupsOf = membersOf({
+  noun: 'node group',
+  list: (client, clusterName) =>
+    collect(eks.paginateListNodegroups({ client }, { clusterName }), (page) => page.nodegroups),
+  describe: async (client, clusterName, nodegroupName) => {
+    const { nodegroup } = await client.send(new eks.DescribeNodegroupCommand({ clusterName, nodegroupName }));
+    return { ...nodegroup, arn: nodegroup?.nodegroupArn };
+  },
+  remove: (client, clusterName, nodegroupName) =>
+    client.send(new eks.DeleteNodegroupCommand({ clusterName, nodegroupName })),
 });
 
-export const fargateProfilesOf = once(async (aws, clusterName: string): Promise<ClusterMember[]> => {
-  const pages = eks.paginateListFargateProfiles({ client: client(aws) }, { clusterName });
-  const names = await unlessGone(collect(pages, (page) => page.fargateProfileNames));
-  const members = (names ?? []).toSorted().map(async (name) => {
-    const input = { clusterName, fargateProfileName: name };
-    const found = (await unlessGone(client(aws).send(new eks.DescribeFargateProfileCommand(input))))?.fargateProfile;
-    const remove = (fixer: Aws) => unlessGone(client(fixer).send(new eks.DeleteFargateProfileCommand(input)));
-    return found
-      ? [
-          {
-            name,
-            arn: found.fargateProfileArn ?? name,
-            deleting: found.status === 'DELETING',
-            tags: found.tags ?? {},
-            remove,
-          },
-        ]
-      : [];
-  });
-  return (await Promise.all(members)).flat();
+export const fargateProfilesOf = membersOf({
+  noun: 'Fargate profile',
+  list: (client, clusterName) =>
+    collect(eks.paginateListFargateProfiles({ client }, { clusterName }), (page) => page.fargateProfileNames),
+  describe: async (client, clusterName, fargateProfileName) => {
+    const { fargateProfile } = await client.send(
+      new eks.DescribeFargateProfileCommand({ clusterName, fargateProfileName }),
+    );
+    return { ...fargateProfile, arn: fargateProfile?.fargateProfileArn };
+  },
+  remove: (client, clusterName, fargateProfileName) =>
+    client.send(new eks.DeleteFargateProfileCommand({ clusterName, fargateProfileName })),
 });
 
 export const capabilitiesOf = once(async (aws, clusterName: string) => {
