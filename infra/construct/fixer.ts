@@ -8,14 +8,16 @@ import {
   Role,
 } from 'aws-cdk-lib/aws-iam';
 import type { Construct } from 'constructs';
+import { HANDLER_ACTIONS, VIA_CLOUDFORMATION } from '../../bot/blockers/stack/delete-handlers.ts';
 import { KEEP_TAG } from '../../bot/core/tags.ts';
-import { CHANGES } from './actions.ts';
+import { CHANGES, READS } from './actions.ts';
 import { allowException } from './exceptions.ts';
-import { allowLookUps } from './look-ups.ts';
 import { ROLE_NAMES } from './names.ts';
 import type { Options } from './options.ts';
 
 const PASS_ROLE = 'iam:PassRole';
+
+const serviceOf = (action: string) => action.split(':')[0];
 
 /** The only role that can change the account. The worker narrows it to one step each time that it assumes it. */
 export function addFixer(scope: Construct, options: Options, worker: IRole, forwarders: Stack[]): Role {
@@ -28,9 +30,17 @@ export function addFixer(scope: Construct, options: Options, worker: IRole, forw
   const add = (statement: PolicyStatementProps) =>
     role.addToPolicy(new PolicyStatement({ resources: ['*'], ...statement }));
 
-  allowLookUps(role);
   const changes = [...CHANGES.always, ...options.optIns.flatMap((optIn) => CHANGES[optIn])];
   add({ sid: 'Steps', actions: [...new Set(changes)].filter((action) => action !== PASS_ROLE) });
+  // The worker diagnoses. A step reads only from the services that steps change.
+  const services = new Set(changes.map(serviceOf));
+  const lookUps = READS.filter((action) => services.has(serviceOf(action)) && !changes.includes(action));
+  add({ sid: 'LookUps', actions: lookUps });
+  add({
+    sid: 'RetryWithoutServiceRole',
+    actions: HANDLER_ACTIONS.filter((action) => !changes.includes(action) && !lookUps.includes(action)),
+    conditions: VIA_CLOUDFORMATION,
+  });
   allowException(
     role,
     'AwsSolutions-IAM5[Resource::*]',

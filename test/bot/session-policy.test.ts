@@ -1,5 +1,5 @@
 import { expect, it } from '@jest/globals';
-import { sessionPolicy } from '../../bot/incident/fixer.ts';
+import { sessionPolicy } from '../../bot/aws/session-policy.ts';
 
 const ROLE = 'arn:aws:iam::111122223333:role';
 const statementFor = (...resources: string[]) =>

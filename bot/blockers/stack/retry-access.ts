@@ -1,29 +1,15 @@
 // The permissions under which a retry runs.
-import type { StackTree } from '../../aws/stack-tree.ts';
-import { isRetryable, STACK_TYPE } from '../../aws/stacks.ts';
+import type { Member, StackTree } from '../../aws/stack-tree.ts';
+import { isRetryable } from '../../aws/stacks.ts';
 import type { Permission } from '../../core/blocker.ts';
 import type { DiagnosisContext } from '../context.ts';
-import { locate } from '../network/locate.ts';
-import { actionsToRemove, NETWORK_TYPES, permissionToRemove } from '../network/removal.ts';
+import { actionsToRemove, NETWORK_TYPES } from '../network/removal.ts';
+import { DELETE_HANDLERS, isHandled } from './delete-handlers.ts';
+import { grantFor } from './handler-grants.ts';
+import { DELETE_STACK, type RetryNeeds, retryPermissions } from './retry-policy.ts';
 
-const DELETE = 'cloudformation:DeleteStack';
-/** What CloudFormation reads while it deletes networking. */
-const NETWORK_READS = [
-  'ec2:DescribeAddresses',
-  'ec2:DescribeInternetGateways',
-  'ec2:DescribeNatGateways',
-  'ec2:DescribeNetworkAcls',
-  'ec2:DescribeNetworkInterfaces',
-  'ec2:DescribeRouteTables',
-  'ec2:DescribeSecurityGroups',
-  'ec2:DescribeSubnets',
-  'ec2:DescribeVpcEndpoints',
-  'ec2:DescribeVpcs',
-];
-/** More ARNs than this would not fit in a session policy. */
-const MAX_ARNS = 10;
-
-export const RETRY_ACTIONS = [DELETE, ...actionsToRemove(...NETWORK_TYPES), ...NETWORK_READS];
+/** The fixer role has the rest of what the delete handlers call only through CloudFormation. */
+export const RETRY_ACTIONS = [DELETE_STACK, ...actionsToRemove(...NETWORK_TYPES)];
 
 export interface RetryAccess {
   permissions: Permission[];
@@ -33,45 +19,44 @@ export interface RetryAccess {
   onlyNetworkingLeft: boolean;
 }
 
-function withinLimit(arns: string[]): string[] {
-  const unique = [...new Set(arns)];
-  return unique.length <= MAX_ARNS ? unique : [...new Set(unique.map((arn) => arn.replace(/\/.*/, '/*')))];
-}
+type HandlerNeeds = Pick<RetryNeeds, 'grants' | 'reads'>;
 
-/** Without a service role, CloudFormation deletes with the caller's session. */
-async function networkPermissions(context: DiagnosisContext): Promise<Permission[]> {
-  const needed = await Promise.all(
-    context.pending(...NETWORK_TYPES).map(async ({ resource }) => {
-      const found = await locate(resource, context);
-      return found ? [permissionToRemove(context, { ...found, type: resource.type })] : [];
-    }),
+/** What CloudFormation calls to delete these. Nothing means that the bot may not delete one of them. */
+async function handlerNeeds(left: Member[], context: DiagnosisContext): Promise<HandlerNeeds | undefined> {
+  const handled = left.flatMap((member) =>
+    isHandled(member.resource.type) ? [{ member, type: member.resource.type }] : [],
   );
-  const actions = [...new Set(needed.flat().flatMap((permission) => permission.actions))];
-  const resources = withinLimit(needed.flat().flatMap((permission) => permission.resources));
-  return actions.length > 0
-    ? [
-        { actions, resources },
-        { actions: NETWORK_READS, resources: ['*'] },
-      ]
-    : [];
+  if (handled.length < left.length) return undefined;
+  const grants = await Promise.all(handled.map(({ member, type }) => grantFor(member, type, context)));
+  if (!grants.every((grant) => grant !== undefined)) return undefined;
+  return { grants, reads: handled.flatMap(({ type }) => DELETE_HANDLERS[type].reads) };
 }
 
+/** Throws if the bot's session cannot hold the permissions, so that no such retry is ever offered. */
 export async function retryAccess(
   context: DiagnosisContext,
   tree: StackTree,
   hasServiceRole: boolean,
 ): Promise<RetryAccess> {
-  const { actor } = context;
-  const left = tree.members.filter(({ disposition }) => disposition === 'pending').map(({ resource }) => resource.type);
-  const onlyNetworkingLeft = left.every((type) => [...NETWORK_TYPES, STACK_TYPE, 'AWS::CDK::Metadata'].includes(type));
-  const borrowed = actor.type === 'bot' && !hasServiceRole;
-  const roleArn = borrowed ? actor.stackDeletionRole : undefined;
-  const unfinished = tree.stacks.filter(({ StackStatus }) => StackStatus !== 'DELETE_COMPLETE');
-  const deletable = borrowed && !roleArn ? unfinished : unfinished.filter(isRetryable);
-  const permissions = [
-    { actions: [DELETE], resources: withinLimit(deletable.map(({ StackId }) => StackId)) },
-    ...(roleArn ? [{ actions: ['iam:PassRole'], resources: [roleArn] }] : []),
-    ...(borrowed && !roleArn && onlyNetworkingLeft ? await networkPermissions(context) : []),
-  ];
-  return { permissions, roleArn, onlyNetworkingLeft };
+  const { actor, place } = context;
+  const left = tree.members.filter(({ mayBeDeleted }) => mayBeDeleted);
+  // A skip is made on the stack that has the resource, which may be any that has failed.
+  const stacks = tree.stacks.filter(isRetryable);
+  const allHandled = left.every(({ resource }) => isHandled(resource.type));
+  if (actor.type === 'user') {
+    const resources = stacks.map(({ StackId }) => StackId);
+    return { permissions: [{ actions: [DELETE_STACK], resources }], onlyNetworkingLeft: allHandled };
+  }
+
+  const roleArn = hasServiceRole ? undefined : actor.stackDeletionRole;
+  // With no role at all, CloudFormation deletes with the caller's session.
+  const usesSession = !hasServiceRole && !roleArn;
+  const handlers = usesSession ? await handlerNeeds(left, context) : undefined;
+  const permissions = retryPermissions({ place, root: tree.root, stacks, roleArn, grants: [], reads: [], ...handlers });
+  if (!permissions) {
+    throw new Error(
+      `Unstuck may not retry stack ${tree.root.StackName}: too many of its nested stacks have failed for one session policy. Retry it yourself`,
+    );
+  }
+  return { permissions, roleArn, onlyNetworkingLeft: usesSession ? handlers !== undefined : allHandled };
 }

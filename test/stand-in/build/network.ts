@@ -96,7 +96,7 @@ function addGateway({ account, vpc: VpcId }: Network, options: Placement) {
     physicalId: `IGW|${VpcId}`,
     dependsOn: [VpcId, InternetGatewayId],
     properties: { VpcId: ref(VpcId), InternetGatewayId: ref(InternetGatewayId) },
-    delete: (call) => gateway.uses.length && call('ec2', 'DetachInternetGateway', { InternetGatewayId, VpcId }),
+    delete: (call) => call('ec2', 'DetachInternetGateway', { InternetGatewayId, VpcId }),
   });
   return InternetGatewayId;
 }
@@ -152,6 +152,7 @@ export function addRule({ account }: Network, group: string, { from, to, port = 
     type: `AWS::EC2::SecurityGroup${direction}`,
     physicalId: id,
     dependsOn: [group],
+    properties: { GroupId: group },
     delete: (call) => call('ec2', `RevokeSecurityGroup${direction}`, { GroupId: group, SecurityGroupRuleIds: [id] }),
   });
   return id;
@@ -197,6 +198,73 @@ export function addRouteTable(
   return RouteTableId;
 }
 
+/** A route that is a resource of its own. `route` is in the SDK's shape. */
+export function addRoute({ account }: Network, RouteTableId: string, { route, ...options }) {
+  const { DestinationCidrBlock } = route;
+  account.find(RouteTableId).data.Routes.push({ State: 'active', ...route });
+  place(options, {
+    logicalId: 'Route',
+    type: 'AWS::EC2::Route',
+    physicalId: `${RouteTableId}|${DestinationCidrBlock}`,
+    dependsOn: [RouteTableId],
+    properties: { RouteTableId, ...route },
+    delete: (call) => call('ec2', 'DeleteRoute', { RouteTableId, DestinationCidrBlock }),
+  });
+}
+
+/** An association that is a resource of its own. */
+export function addRouteTableAssociation({ account }: Network, RouteTableId: string, SubnetId: string, options = {}) {
+  const AssociationId = account.newId('rtbassoc');
+  const { data } = account.find(RouteTableId);
+  // A new list, because the table's own delete takes the associations that it was built with.
+  data.Associations = [
+    ...data.Associations,
+    { RouteTableAssociationId: AssociationId, RouteTableId, SubnetId, Main: false },
+  ];
+  place(options, {
+    logicalId: 'RouteTableAssociation',
+    type: 'AWS::EC2::SubnetRouteTableAssociation',
+    physicalId: AssociationId,
+    dependsOn: [RouteTableId, SubnetId],
+    properties: { RouteTableId, SubnetId },
+    delete: (call) => call('ec2', 'DisassociateRouteTable', { AssociationId }),
+  });
+  return AssociationId;
+}
+
+export function addAclEntry({ account }: Network, NetworkAclId: string, options: Placement = {}) {
+  const { Entries } = account.find(NetworkAclId).data;
+  const entry = { RuleNumber: 100 + Entries.length, Egress: false };
+  Entries.push({ ...entry, Protocol: '-1', RuleAction: 'allow', CidrBlock: '0.0.0.0/0' });
+  place(options, {
+    logicalId: 'AclEntry',
+    type: 'AWS::EC2::NetworkAclEntry',
+    physicalId: account.cloud.uuid(),
+    dependsOn: [NetworkAclId],
+    properties: { NetworkAclId, ...entry },
+    delete: (call) => call('ec2', 'DeleteNetworkAclEntry', { NetworkAclId, ...entry }),
+  });
+}
+
+/** Deleting it gives the subnet back to the default ACL. */
+export function addAclAssociation(network: Network, NetworkAclId: string, SubnetId: string, options: Placement = {}) {
+  const { account } = network;
+  const original = defaultAcl(network);
+  const association = aclAssociation(account, NetworkAclId, SubnetId);
+  const AssociationId = association.NetworkAclAssociationId;
+  original.data.Associations = original.data.Associations.filter((one) => one.SubnetId !== SubnetId);
+  account.find(NetworkAclId).data.Associations.push(association);
+  place(options, {
+    logicalId: 'AclAssociation',
+    type: 'AWS::EC2::SubnetNetworkAclAssociation',
+    physicalId: AssociationId,
+    dependsOn: [NetworkAclId, SubnetId],
+    properties: { NetworkAclId, SubnetId },
+    delete: (call) => call('ec2', 'ReplaceNetworkAclAssociation', { AssociationId, NetworkAclId: original.id }),
+  });
+  return AssociationId;
+}
+
 export function addAcl(network: Network, { subnets = [], isDefault = false, ...options } = {}) {
   const { account, vpc: VpcId } = network;
   const NetworkAclId = account.newId('acl');
@@ -239,10 +307,23 @@ export function addPeering(requester: Network, accepter: Network, options: Place
   return VpcPeeringConnectionId;
 }
 
-export function addVpnGateway({ account, vpc: VpcId }: Network, { tags } = {}) {
+/** `attachedBy` is the stack that owns its attachment. */
+export function addVpnGateway({ account, vpc: VpcId }: Network, { tags, attachedBy } = {}) {
   const VpnGatewayId = account.newId('vgw');
   const data = { VpnGatewayId, State: 'available', VpcAttachments: [{ VpcId, State: 'attached' }] };
-  return account.add('vpn-gateway', VpnGatewayId, data, { tags, uses: [VpcId] }).id;
+  const arn = account.arn('ec2', `vpn-gateway/${VpnGatewayId}`);
+  place(
+    { stack: attachedBy },
+    {
+      logicalId: 'VpnAttachment',
+      type: 'AWS::EC2::VPCGatewayAttachment',
+      physicalId: `VGW|${VpcId}`,
+      dependsOn: [VpcId],
+      properties: { VpcId, VpnGatewayId },
+      delete: (call) => call('ec2', 'DetachVpnGateway', { VpnGatewayId, VpcId }),
+    },
+  );
+  return account.add('vpn-gateway', VpnGatewayId, data, { arn, tags, uses: [VpcId] }).id;
 }
 
 export function addEgressOnlyGateway({ account, vpc: VpcId }: Network, { tags } = {}) {

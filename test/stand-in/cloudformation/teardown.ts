@@ -1,5 +1,6 @@
 import { HOUR, MINUTE, SECOND } from '../clock.ts';
 import { AwsError } from '../service.ts';
+import { authoriseHandler } from './handlers.ts';
 import type { Stack, StackResource } from './stack.ts';
 
 /** How long CloudFormation goes on retrying a delete that something blocks. */
@@ -53,7 +54,10 @@ export function tearDown(
     const waited = clock.elapsed - attempt.startedAt;
     if (clock.elapsed < attempt.nextTry) return;
     try {
-      if (!attempt.accepted) startDelete(resource, call);
+      if (!attempt.accepted) {
+        authoriseHandler(resource, caller);
+        startDelete(resource, call);
+      }
       attempt.accepted = true;
       if (resource.gone()) return settle(resource, 'DELETE_COMPLETE');
       if (waited >= TIMEOUT && resource.type !== 'AWS::CloudFormation::Stack') {
@@ -77,12 +81,12 @@ export function tearDown(
   clock.after(SECOND, poll);
 }
 
-/** As for CloudFormation, a resource that is already gone counts as deleted. */
+/** As for CloudFormation, a resource that is already gone counts as deleted, once its service has said so. */
 function startDelete(resource: StackResource, call) {
   try {
     resource.delete?.(call);
   } catch (error) {
-    if (!(error instanceof AwsError && /NotFound|NoSuch/.test(error.code))) throw error;
+    if (!(error instanceof AwsError && /NotFound|NoSuch|NotAttached/.test(error.code))) throw error;
   }
 }
 

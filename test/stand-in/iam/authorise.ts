@@ -50,6 +50,12 @@ export function authorise(api: Api, operation: string, input: Shape, context: Co
   }
 }
 
+/** The same for one action, where the stand-in does not model the call. */
+export function authoriseAction(action: string, on: string, context: Context) {
+  const [iamPrefix, operation] = action.split(':');
+  authorise({ sdk: iamPrefix, iamPrefix, access: { '*': () => on } }, operation, {}, context);
+}
+
 function conditionKeys(api: Api, id: string, { account, caller }: Context) {
   const thing = account.find(id);
   // Lambda keeps the tags of every version on the function.

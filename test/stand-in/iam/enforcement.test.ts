@@ -89,5 +89,5 @@ test("a stack without a role deletes with its caller's permissions, and passing 
   );
   for (const { id } of [withRole, without]) await cloudFormation.deleteStack({ StackName: id });
   expect([withRole.wait(), without.wait()]).toEqual(['DELETE_COMPLETE', 'DELETE_FAILED']);
-  expect(without.resource('Subnet1').reason).toMatch(/not authorized to perform: ec2:DeleteSubnet/);
+  expect(without.resource('Subnet1').reason).toMatch(/not authorized to perform: ec2:DescribeSubnets/);
 });

@@ -23,13 +23,19 @@ function dropAssociations(things, isDropped) {
   for (const { data } of things) data.Associations = data.Associations.filter((one) => !isDropped(one));
 }
 
-function findAssociation(account, kind: string, member: string, id: string) {
+function lookUpAssociation(account, kind: string, member: string, id: string) {
   for (const holder of account.all(kind)) {
     const association = holder.data.Associations.find((one) => one[member] === id);
     if (association) return { holder, association };
   }
-  return refuse('InvalidAssociationID.NotFound', `The association ID '${id}' does not exist`);
 }
+
+const findAssociation = (account, kind: string, member: string, id: string) =>
+  lookUpAssociation(account, kind, member, id) ??
+  refuse('InvalidAssociationID.NotFound', `The association ID '${id}' does not exist`);
+
+/** An association that has gone leads to no resource, and IAM is asked all the same. */
+const anyResource = (account) => account.arn('ec2', '*/*');
 
 export const vpcs: Service = {
   sdk: 'ec2',
@@ -37,17 +43,20 @@ export const vpcs: Service = {
     DeleteVpc: ({ VpcId }) => VpcId,
     DeleteSubnet: ({ SubnetId }) => SubnetId,
     DetachInternetGateway: ({ InternetGatewayId, VpcId }) => [InternetGatewayId, VpcId],
+    DetachVpnGateway: ({ VpnGatewayId, VpcId }) => [VpnGatewayId, VpcId],
+    DeleteNetworkAclEntry: ({ NetworkAclId }) => NetworkAclId,
     DeleteInternetGateway: ({ InternetGatewayId }) => InternetGatewayId,
     DeleteRouteTable: ({ RouteTableId }) => RouteTableId,
     DeleteRoute: ({ RouteTableId }) => RouteTableId,
     DisassociateRouteTable({ AssociationId }, { account }) {
-      const { holder, association } = findAssociation(account, 'route-table', 'RouteTableAssociationId', AssociationId);
-      return [holder.id, association.SubnetId ?? []].flat();
+      const found = lookUpAssociation(account, 'route-table', 'RouteTableAssociationId', AssociationId);
+      return found ? [found.holder.id, found.association.SubnetId ?? []].flat() : anyResource(account);
     },
     DeleteNetworkAcl: ({ NetworkAclId }) => NetworkAclId,
     ReplaceNetworkAclAssociation: ({ AssociationId, NetworkAclId }, { account }) => [
       NetworkAclId,
-      findAssociation(account, 'network-acl', 'NetworkAclAssociationId', AssociationId).association.SubnetId,
+      lookUpAssociation(account, 'network-acl', 'NetworkAclAssociationId', AssociationId)?.association.SubnetId ??
+        anyResource(account),
     ],
     DeleteVpcPeeringConnection: ({ VpcPeeringConnectionId }) => VpcPeeringConnectionId,
     CreateTags: ({ Resources }) => Resources,
@@ -128,6 +137,13 @@ export const vpcs: Service = {
       paged: false,
       filters: 'vpn-gateway-id state attachment.vpc-id=VpcAttachments.VpcId attachment.state=VpcAttachments.State',
     }),
+    DetachVpnGateway({ VpnGatewayId }, { account }) {
+      const gateway =
+        account.find(VpnGatewayId) ??
+        refuse('InvalidVpnGatewayID.NotFound', `The vpnGateway ID '${VpnGatewayId}' does not exist`);
+      gateway.data.VpcAttachments = [];
+      account.setUses(gateway, []);
+    },
 
     DescribeRouteTables: describe({
       kind: 'route-table',
@@ -157,7 +173,8 @@ export const vpcs: Service = {
       kind: 'network-acl',
       rows: 'NetworkAcls',
       ids: 'NetworkAclIds',
-      filters: 'network-acl-id vpc-id default=IsDefault association.subnet-id=Associations.SubnetId',
+      filters: `network-acl-id vpc-id default=IsDefault association.subnet-id=Associations.SubnetId
+        association.association-id=Associations.NetworkAclAssociationId`,
     }),
     ReplaceNetworkAclAssociation({ AssociationId, NetworkAclId }, { account }) {
       const { holder, association } = findAssociation(account, 'network-acl', 'NetworkAclAssociationId', AssociationId);
@@ -166,6 +183,10 @@ export const vpcs: Service = {
       dropAssociations([holder], (one) => one === association);
       data.Associations.push({ ...association, NetworkAclId, NetworkAclAssociationId: NewAssociationId });
       return { NewAssociationId };
+    },
+    DeleteNetworkAclEntry({ NetworkAclId, RuleNumber, Egress }, { account }) {
+      const { data } = get(account, 'network-acl', NetworkAclId);
+      data.Entries = data.Entries.filter((entry) => entry.RuleNumber !== RuleNumber || entry.Egress !== Egress);
     },
     DeleteNetworkAcl({ NetworkAclId }, { account }) {
       const { data } = get(account, 'network-acl', NetworkAclId);
