@@ -81,7 +81,7 @@ export function addTargetGroup(
   return arn;
 }
 
-/** A `network` or `application` balancer, with a new target group unless it is given one. */
+/** A `network` or `application` balancer, with a new target group unless it is given one, or `false`. */
 export function addBalancer(network: Network, options = {}) {
   const { account, vpc } = network;
   const {
@@ -125,7 +125,7 @@ export function addBalancer(network: Network, options = {}) {
   };
   account.add('balancer', arn, data, {
     tags,
-    uses: [...subnets, ...groups, targetGroup],
+    uses: [...subnets, ...groups, targetGroup].filter(Boolean),
     internal: { interfacesLinger },
   });
   place(options, {
@@ -136,6 +136,22 @@ export function addBalancer(network: Network, options = {}) {
     delete: (call) => call('elastic-load-balancing-v2', 'DeleteLoadBalancer', { LoadBalancerArn: arn }),
   });
   return { arn, name, targetGroup, groups, interfaces };
+}
+
+/** A rule on an application balancer's first listener. It forwards to `targetGroup`, or else answers by itself. */
+export function addListenerRule({ account }: Network, balancerArn: string, { targetGroup, ...options } = {}) {
+  const ListenerArn = `${balancerArn.replace(':loadbalancer/', ':listener/')}/0`;
+  const RuleArn = `${ListenerArn.replace(':listener/', ':listener-rule/')}/${account.cloud.hex(16)}`;
+  const balancer = account.find(balancerArn);
+  if (targetGroup) account.setUses(balancer, [...balancer.uses, targetGroup]);
+  account.add('listener-rule', RuleArn, { RuleArn, ListenerArn, IsDefault: false }, { partOf: balancerArn });
+  place(options, {
+    logicalId: 'ListenerRule',
+    type: 'AWS::ElasticLoadBalancingV2::ListenerRule',
+    physicalId: RuleArn,
+    delete: () => account.remove(RuleArn),
+  });
+  return RuleArn;
 }
 
 export function addEndpointService({ account }: Network, balancerArn: string) {

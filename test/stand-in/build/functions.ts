@@ -83,6 +83,21 @@ export function addVersion(
   return arn;
 }
 
+/** An event source mapping for self-managed Kafka, without interfaces. Its function is outside the VPC. */
+export function addKafkaMapping(network: Network, { groups, subnets = network.subnets, ...options }) {
+  const { account } = network;
+  const UUID = account.cloud.uuid();
+  const FunctionArn = addFunction(network, { name: `consumer-${account.cloud.hex(4)}` });
+  const SourceAccessConfigurations = [
+    ...subnets.map((id) => ({ Type: 'VPC_SUBNET', URI: `subnet:${id}` })),
+    ...groups.map((id) => ({ Type: 'VPC_SECURITY_GROUP', URI: `security_group:${id}` })),
+  ];
+  account.add('mapping', UUID, { UUID, FunctionArn, State: 'Enabled', SourceAccessConfigurations }, { uses: [...subnets, ...groups] });
+  const remove = () => account.remove(UUID);
+  place(options, { logicalId: 'Mapping', type: 'AWS::Lambda::EventSourceMapping', physicalId: UUID, delete: remove });
+  return UUID;
+}
+
 const description = ({ account }: Network, name = 'handler') => `AWS Lambda VPC ENI-${name}-${account.cloud.uuid()}`;
 
 /**

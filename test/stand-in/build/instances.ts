@@ -45,6 +45,15 @@ export function addInstance(network: Network, options = {}) {
   return id;
 }
 
+/** A volume that is deleted when the instance is terminated. */
+export function addInstanceVolume(account: Account, instanceId: string, options = {}) {
+  const VolumeId = addVolume(account, { ...options, attachedTo: instanceId });
+  const { data } = account.find(instanceId);
+  data.BlockDeviceMappings = [...(data.BlockDeviceMappings ?? []), { Ebs: { VolumeId, DeleteOnTermination: true } }];
+  account.find(VolumeId).data.Attachments[0].DeleteOnTermination = true;
+  return VolumeId;
+}
+
 export function addVolume(
   account: Account,
   { size = 50, type = 'gp3', attachedTo, age = 2 * DAY, snapshotsFail, ...options } = {},

@@ -175,7 +175,7 @@ export function addGuardDuty(network: Network, { service = 'guardduty-data' } = 
   return { endpoint: id, group, interfaces };
 }
 
-export function addTransitGatewayAttachment(network: Network, { tags } = {}) {
+export function addTransitGatewayAttachment(network: Network, { tags, ...options } = {}) {
   const { account, vpc: VpcId, subnets } = network;
   const id = account.newId('tgw-attach');
   const description = `Network Interface for Transit Gateway Attachment ${id}`;
@@ -190,7 +190,9 @@ export function addTransitGatewayAttachment(network: Network, { tags } = {}) {
     State: 'available',
   };
   account.add('transit-gateway-attachment', id, data, { tags, uses: [VpcId, ...subnets] });
-  return { id, interfaces };
+ const remove = () => account.remove(id);
+ place(options, { logicalId: 'Attachment', type: 'AWS::EC2::TransitGatewayAttachment', physicalId: id, delete: remove });
+ return { id, interfaces, gateway: data.TransitGatewayId };
 }
 
 /** With a file system of its own, outside any stack. `tags` go on the file system. */

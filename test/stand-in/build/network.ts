@@ -46,6 +46,8 @@ export function addNetwork(owner: Account | Stack, { subnets = 2, gateway = true
   return network;
 }
 
+export const mainRouteTable = ({ account, vpc }: Network) => account.partsOf(vpc, 'route-table')[0].id;
+
 const defaultAcl = ({ account, vpc }: Network) => account.partsOf(vpc, 'network-acl')[0];
 
 const aclAssociation = (account, NetworkAclId, SubnetId) => ({

@@ -138,7 +138,7 @@ export class Stack {
       stack: this,
       needs: new Set(),
       status: 'CREATE_COMPLETE',
-      updatedAt: this.data.CreationTime,
+      updatedAt: new Date(Math.max(this.data.CreationTime, ...creationTimesOf(thing))),
     };
     this.resources.set(logicalId, resource);
     this.account.stackResources.set(physicalId, resource).set(thingId, resource);
@@ -299,6 +299,10 @@ export class Stack {
     return parts.map((part) => this.#resolve(part)).join(separator);
   }
 }
+
+/** A stack records a resource after the service has made it. */
+const creationTimesOf = (thing) =>
+  Object.entries(thing?.data ?? {}).flatMap(([key, value]) => (/creat/i.test(key) && value instanceof Date ? value : []));
 
 export const liveStacks = (account: Account) => account.stacks.filter(({ status }) => status !== 'DELETE_COMPLETE');
 

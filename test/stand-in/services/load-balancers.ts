@@ -110,6 +110,12 @@ export const balancers: Service = {
           DefaultActions: [{ Type: 'forward', TargetGroupArn }],
         })),
     }),
+    DescribeRules: ({ ListenerArn }, { account }) => ({
+      Rules: [
+        { RuleArn: `${ListenerArn.replace(':listener/', ':listener-rule/')}/default`, IsDefault: true },
+        ...account.all('listener-rule').flatMap(({ data }) => (data.ListenerArn === ListenerArn ? data : [])),
+      ],
+    }),
     DescribeTargetGroups(input, { account, page }) {
       const used = input.LoadBalancerArn && balancer(account, input.LoadBalancerArn).uses;
       const named = input.TargetGroupArns?.map((arn) => targetGroup(account, arn));
