@@ -29,7 +29,7 @@ test.each([
   addAgain(cli.account);
   failEarly(stack);
 
-  expect((await cli.diagnose(stack)).out).toContain('A retry would delete it in place of the stack’s own.');
+  expect((await cli.diagnose(stack)).out).toContain('The stack’s delete would take it in place of the stack’s own.');
   expect(await cli.refuses(stack)).toBe(true);
 });
 

@@ -43,7 +43,8 @@ describe('a bucket that is not empty', () => {
     fullBucket(7000);
     const { named } = await failToDelete(stack);
     expect(named('demo-logs').step.destroys).toBe('at least 5,000 object versions (5 MB), and possibly far more');
-    expect(aws.calls.filter(({ operation }) => operation === 'ListObjectVersions')).toHaveLength(5);
+    // Five pages to count, and one small one to tell the retry whether the bucket is empty.
+    expect(aws.calls.filter(({ operation }) => operation === 'ListObjectVersions')).toHaveLength(6);
   });
 
   test('is not emptied without an approval', async () => {
@@ -150,7 +151,7 @@ describe('a bucket stays as it is', () => {
   test('when somebody made it under the name of the stack’s, days before the delete', async () => {
     account.remove(fullBucket().id);
     addBucket(account, { items: objectVersions(3), age: 2 * DAY });
-    expect((await failToDelete(stack)).said('demo-logs')).toContain('after the stack made its own');
+    expect((await failToDelete(stack)).said('demo-logs')).toContain('newer than the stack’s record');
     await expectNothingChanges(stack);
   });
 

@@ -60,7 +60,7 @@ describe.each(CONTAINERS)('%s', (_, add, contents, amount) => {
   test('stays if it is tagged to', async () => {
     add(account, { stack, ...contents(), tags: { 'unstuck:keep': 'yes' } });
     expect(await contentsOnceFailed()).toMatchObject([
-      { tier: 'manual', protection: expect.stringContaining('unstuck:keep') },
+      { tier: 'manual', evidence: expect.arrayContaining([expect.stringContaining('unstuck:keep')]) },
     ]);
     await expectNothingChanges(stack);
   });
@@ -88,7 +88,7 @@ test.each(CONTAINERS.slice(0, -1))(
     account.remove(add(account, { stack }).id);
     add(account, { ...contents(), age: DAY });
     expect(await contentsOnceFailed()).toMatchObject([
-      { tier: 'manual', protection: expect.stringContaining('after the stack') },
+      { tier: 'manual', evidence: expect.arrayContaining([expect.stringContaining('newer than the stack’s record')]) },
     ]);
     await expectNothingChanges(stack);
   },

@@ -234,7 +234,7 @@ describe('what holds the cluster', () => {
     build.deleteClusterAndWait(cluster);
     const newer = build.addCluster(build.addNetwork(cli.account), { name: cluster.name, age: 0 });
 
-    expect((await cli.diagnose(stack)).tiers).toMatchObject({ [newer.arn]: 'manual', Hook: 'manual' });
+    expect((await cli.diagnose(stack)).tiers).toMatchObject({ [newer.name]: 'manual', Hook: 'manual' });
     expect(await cli.refuses(stack)).toBe(true);
   });
 });

@@ -274,7 +274,7 @@ describe('an instance profile with the stack’s role', () => {
     const network = addNetwork(stack);
     const tags = ownedBy(addCluster(network, { stack }));
     const profile = addInstanceProfile(account, { role: ownRole(), name: 'demo_123', tags });
-    const node = addInstance(network, { profile, tags });
+    const node = addInstance(network, { profile, tags: { ...tags, 'karpenter.sh/nodepool': 'default' } });
     stack.deleteAndWait();
     await pass(stack);
     expect(aws.mutations.filter(({ sdk }) => sdk === 'iam')).toEqual([]);

@@ -91,7 +91,7 @@ describe.each(Object.entries(OWNERS))('%s', (_, addOwner) => {
     const id = addOwner();
     build.addLeakedLambdaInterface(network, { groups: [network.defaultGroup] });
     const { named, offered } = await failToDelete(stack);
-    expect(named(id)).toMatchObject({ tier: 'manual', workloadIn: network.vpc });
+    expect(named(id)).toMatchObject({ tier: 'manual', runsIn: [{ vpcId: network.vpc }] });
     expect(named(id).unknown).toBeUndefined();
     expect(named(id).link).toMatch(/^https:\/\/console\.aws\.amazon\.com\//);
     expect(named(id).blocks).toContain(network.subnets[0]);
@@ -140,7 +140,7 @@ describe('databases', () => {
     const [eni] = build.addDatabase(network, { groups: [group] }).interfaces;
     aws.deny('rds:*');
     const { named, offered } = await failToDelete(stack);
-    expect(named(eni)).toMatchObject({ tier: 'manual', workloadIn: network.vpc });
+    expect(named(eni)).toMatchObject({ tier: 'manual', runsIn: [{ vpcId: network.vpc }] });
     expect(named(eni).unknown).toContain('rds:DescribeDBInstances');
     expect(offered).toEqual([]);
   });

@@ -155,7 +155,7 @@ const USES = {
   },
 };
 
-describe.each(Object.entries(USES))('%s', (_, addUse) => {
+describe.each(Object.entries(USES))('%s', (name, addUse) => {
   test('names its user, and is retried only once that has gone', async () => {
     const use = addUse();
     const { id = use, thing = id, release = () => account.remove(thing) } = use;
@@ -165,7 +165,8 @@ describe.each(Object.entries(USES))('%s', (_, addUse) => {
     expect(offered).toEqual([]);
 
     release();
-    expect(await examine(stack)).toMatchObject({ blockers: [], retry: { tier: 'auto' } });
+    const tier = name === 'file system' ? 'approval' : 'auto';
+    expect(await examine(stack)).toMatchObject({ blockers: [], retry: { tier } });
   });
 
   test('is not held by what the stack will remove itself', async () => {

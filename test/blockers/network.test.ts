@@ -146,14 +146,55 @@ describe('security group rules', () => {
     expect(await cli.refuses(web)).toBe(true);
   });
 
-  test.each([
-    ['another stack’s', () => ({ stack: build.addStack(cli.account, 'data') })],
-    ['a kept', () => ({ tags: KEEP })],
-  ])('a rule in %s group stays', async (_name, placement) => {
+  const declaring = (list) => (group, from, data) =>
+    (data.resource(group).properties.SecurityGroupIngress = list(from));
+
+  function ruleInStack(declare, groupOptions) {
     const network = build.addNetwork(cli.account);
-    const stack = build.addStack(cli.account);
-    const from = build.addGroup(network, { stack });
-    const rule = build.addRule(network, build.addGroup(network, placement()), { from });
+    const [stack, data] = [build.addStack(cli.account), build.addStack(cli.account, 'data')];
+    const [from, group] = [
+      build.addGroup(network, { stack }),
+      build.addGroup(network, { stack: data, ...groupOptions }),
+    ];
+    declare(group, from, data);
+    return {
+      stack,
+      group,
+      rule: build.addRule(network, group, { from }),
+      other: build.addRule(network, group, { from: '10.9.0.0/16' }),
+    };
+  }
+
+  test('a rule that somebody added by hand to another stack’s group is revoked with approval', async () => {
+    const { stack, rule, group, other } = ruleInStack(
+      declaring(() => [{ CidrIp: '10.9.0.0/16' }, { SourceSecurityGroupId: 'sg-0123456789abcdef0' }]),
+    );
+    stack.deleteAndWait();
+
+    expect((await cli.diagnose(stack)).tiers).toEqual({ [rule]: 'approval' });
+    expect((await cli.fix(stack, '--yes')).status).toBe(0);
+    expect([rule, group, other].map(cli.account.exists)).toEqual([false, true, true]);
+  });
+
+  test.each(
+    [
+      ['declares it', declaring((from) => [{ SourceSecurityGroupId: from }])],
+      ['may declare it through an import', declaring(() => [{ SourceSecurityGroupId: { 'Fn::ImportValue': 'app' } }])],
+      ['may declare it under a condition', declaring(() => ({ 'Fn::If': ['Linked', [], []] }))],
+      [
+        'declares it as a resource from before rules had ids',
+        (GroupId, from, data) =>
+          data.add({
+            logicalId: 'In',
+            type: 'AWS::EC2::SecurityGroupIngress',
+            physicalId: 'In',
+            properties: { GroupId, SourceSecurityGroupId: from },
+          }),
+      ],
+      ['has the keep tag on the group', () => undefined, { tags: KEEP }],
+    ].map(([name, declare, options = {}]) => [name, declare, options]),
+  )('a rule in another stack’s group stays if that stack %s', async (_name, declare, options) => {
+    const { stack, rule } = ruleInStack(declare, options);
     stack.deleteAndWait();
 
     expect((await cli.diagnose(stack)).tiers).toEqual({ [rule]: 'manual' });

@@ -109,24 +109,19 @@ describe.each([
     account.find(thingId).data[field] = undefined;
     const after = await examine(stack);
     expect(after.blockers.filter(({ tier }) => tier === 'manual')).toEqual([]);
-    expect(after.retry.tier).toBe('auto');
+    expect(after.retry.tier).toBe(/rds|cognito/.test(command) ? 'approval' : 'auto');
   });
 });
 
-test('a table whose protection cannot be read stays manual, and one that has none is retried', async () => {
-  const refusal = 'Resource cannot be deleted as it is currently protected against deletion.';
-  build.addThing(account, 'table', 'carts', { stack, type: 'AWS::DynamoDB::Table', refusal, held: () => true });
-  await build.addTable(account, {
-    TableName: 'carts',
-    KeySchema: [{ AttributeName: 'id', KeyType: 'HASH' }],
-    AttributeDefinitions: [{ AttributeName: 'id', AttributeType: 'S' }],
-  });
-  expect(await failToDelete(stack)).toMatchObject({ blockers: [], retry: { tier: 'auto' } });
+test('a table whose protection cannot be read stays manual, and one that has none is offered', async () => {
+  const table = build.addAccountTable(account, { stack, name: 'carts', protected: true });
+  expect((await failToDelete(stack)).tiers).toEqual({ carts: 'manual' });
+  account.find(table).data.DeletionProtectionEnabled = false;
+  expect(await examine(stack)).toMatchObject({ blockers: [], retry: { tier: 'approval' } });
 
   aws.deny('dynamodb:DescribeTable');
   const { named, offered } = await examine(stack);
-  expect(named('carts').unknown).toContain('dynamodb:DescribeTable');
-  expect(named('carts').command).toContain('update-table --table-name carts --no-deletion-protection-enabled');
+  expect(named('dynamodb:DescribeTable').unknown).toContain('is missing');
   expect(offered).toEqual([]);
 });
 
@@ -140,22 +135,21 @@ test('a type whose service is not asked is judged by its template, then by AWSâ€
     refusal,
     held: () => true,
   });
-  expect((await examine(stack)).said('edge')).toContain('The template turns it on.');
+  expect((await examine(stack)).said('edge')).toContain('Its template turns on deletion protection.');
   const { said, offered } = await failToDelete(stack);
   expect(said('edge')).toContain(refusal);
   expect(offered).toEqual([]);
 });
 
-test('resources that declare no protection, or are retained, cost no call', async () => {
-  const type = 'AWS::Logs::LogGroup';
-  build.addThing(account, 'log-group', 'plain', { stack, type });
-  build.addThing(account, 'log-group', 'off', { stack, type, properties: { DeletionProtectionEnabled: false } });
-  build.addThing(account, 'log-group', 'kept', {
-    stack,
-    type,
-    properties: { DeletionProtectionEnabled: true },
-    retain: true,
-  });
-  aws.deny('logs:*');
-  expect((await examine(stack)).blockers).toEqual([]);
+test('protection that was turned on by hand is found, and a retained resourceâ€™s is no blocker', async () => {
+  const protectedGroup = (name, options) =>
+    build.addThing(account, 'log-group', name, {
+      stack,
+      type: 'AWS::Logs::LogGroup',
+      data: { logGroupName: name, deletionProtectionEnabled: true },
+      ...options,
+    });
+  protectedGroup('by-hand', { properties: { DeletionProtectionEnabled: false } });
+  protectedGroup('kept', { retain: true });
+  expect((await examine(stack)).tiers).toEqual({ 'by-hand': 'manual' });
 });

@@ -114,6 +114,9 @@ describe('a stack made by eksctl', () => {
     addNodeGroup(deploy(), { stack, logicalId: 'ManagedNodeGroup', name: 'main' });
     world.stack.deleteAndWait();
     const nodeGroup = (await world.diagnose()).diagnosis.blockers.find(({ id }) => id.includes('main'));
-    expect(nodeGroup).toMatchObject({ tier: 'manual', otherStack: { name: stack.name } });
+    expect(nodeGroup).toMatchObject({
+      tier: 'manual',
+      evidence: expect.arrayContaining([expect.stringContaining(`belongs to stack ${stack.name}.`)]),
+    });
   });
 });

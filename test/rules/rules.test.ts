@@ -1,25 +1,17 @@
 import { describe, expect, test } from '@jest/globals';
-import { Aws } from '../../bot/aws/aws.ts';
 import { emptyMemory, rememberCluster } from '../../bot/core/memory.ts';
 import { planFor } from '../../bot/core/plan.ts';
 import { approve, offerOf, offersIn, spend } from '../../bot/core/rules/approval.ts';
 import { applyRules } from '../../bot/core/rules/index.ts';
-import { parseTarget } from '../../bot/core/target.ts';
-import { diagnose } from '../../bot/engine/diagnose.ts';
 import { addEksSite, addSite, KEEP } from '../blockers/site.ts';
 import { useCommandLine } from '../cli/run.ts';
 import * as build from '../stand-in/index.ts';
+import { diagnoseAsBot } from './bot.ts';
 
 const cli = useCommandLine();
 const { DAY, HOUR } = build;
 
-async function asBot(target, { memory = emptyMemory(), ...settings } = {}) {
-  const aws = new Aws(cli.account.clientConfig);
-  const actor = { type: 'bot', mode: 'auto', optIns: [], ownStackIds: [], ...settings };
-  const { diagnosis } = await diagnose(aws, parseTarget(target), { actor, memory, now: cli.aws.clock.now() });
-  aws.close();
-  return { diagnosis, tiers: Object.fromEntries(diagnosis.blockers.map(({ id, tier }) => [id, tier])) };
-}
+const asBot = (target, options) => diagnoseAsBot(cli, target, options);
 
 /** A failed stack whose only blocker would go unattended. */
 function leakingStack({ stackOptions, leak } = {}) {
@@ -180,7 +172,7 @@ describe('rule 4: protection is a no', () => {
     ['JSON', undefined],
     [
       'YAML with a condition',
-      'Resources:\n  Spare:\n    Type: AWS::EC2::SecurityGroup\n    DeletionPolicy: !If [Prod, Retain, Delete]\n',
+      'Resources:\n  Vpc: {}\n  Spare:\n    Type: AWS::EC2::SecurityGroup\n    DeletionPolicy: !If [Prod, Retain, Delete]\n',
     ],
   ])('a Retain policy in %s, before the stack has come to that resource', async (_name, templateBody) => {
     const { stack, network } = addSite(cli.account);
@@ -194,24 +186,32 @@ describe('rule 4: protection is a no', () => {
     expect(cli.account.exists(spare)).toBe(true);
   });
 
-  test.each([
-    ['VPC', ({ network }) => network.vpc],
-    [
-      'volume',
-      ({ stack, group }) => {
-        const volume = build.addVolume(cli.account, { stack });
-        stack.dependOn(group, [volume]);
-        return volume;
-      },
-    ],
-  ])('the keep tag on a %s that the stack has not come to yet stops every step', async (_name, pick) => {
-    const site = leakingStack();
-    const kept = pick(site);
-    cli.account.tag(kept, KEEP);
-    site.stack.deleteAndWait();
+  test('a retained resource stays once its stack is deleted, and what a forced delete left does not', async () => {
+    const { stack, network } = addSite(cli.account);
+    const [older, forced] = [build.addStack(cli.account, 'older'), build.addStack(cli.account, 'forced')];
+    const retained = build.addGroup(network, { stack: older, retain: true });
+    const abandoned = build.addGroup(network, { stack: forced });
+    build.addLeakedLambdaInterface(network, { groups: [abandoned] });
+    [older, forced, stack].forEach((one) => one.deleteAndWait());
+    forced.deleteAndWait({ force: true });
 
-    expect((await cli.diagnose(site.stack)).tiers).toEqual({ [kept]: 'manual', [site.leaked]: 'manual' });
-    expect(await cli.refuses(site.stack)).toBe(true);
+    const { tiers, evidence } = await cli.diagnose(stack);
+    expect([tiers[retained], tiers[abandoned]]).toEqual(['manual', 'manual']);
+    expect(evidence(retained)).toContain('retained by stack older');
+    cli.account.remove(retained);
+    expect((await cli.diagnose(stack)).tiers[abandoned]).toBe('approval');
+  });
+
+  test('the keep tag on a volume that would go with a node keeps the node', async () => {
+    const { stack, network, cluster } = addEksSite(cli.account);
+    const node = build.addKarpenterNode(network, { cluster });
+    const volume = build.addInstanceVolume(cli.account, node);
+    stack.deleteAndWait();
+    expect((await cli.diagnose(stack)).out).toContain(`${volume} will be deleted with it`);
+    cli.account.tag(volume, KEEP);
+
+    expect((await cli.diagnose(stack)).tiers[node]).toBe('manual');
+    expect(await cli.refuses(stack)).toBe(true);
   });
 
   test('a conditional policy does not hide a resource that the stack has tried to delete', async () => {
@@ -252,6 +252,50 @@ describe('rule 5: another stack’s resource', () => {
       expect.stringContaining('stack owner'),
     ]);
     expect(await cli.refuses(stack)).toBe(true);
+  });
+});
+
+describe('rule 5: a deleted cluster’s load balancer that something live hangs on', () => {
+  const live = () => ({ stack: build.addStack(cli.account, 'reports') });
+  const liveCluster = (network) => build.addCluster(network, { name: 'green' });
+  const addTarget = ({ targetGroup }, id) => cli.account.find(targetGroup).data.Targets.push(id);
+
+  test.each([
+    [
+      'a live stack’s target group',
+      (network, { arn }) => build.addListenerRule(network, arn, { targetGroup: build.addTargetGroup(network, live()) }),
+    ],
+    ['a live stack’s rule that answers by itself', (network, { arn }) => build.addListenerRule(network, arn, live())],
+    ['a live stack’s instance', (network, balancer) => addTarget(balancer, build.addInstance(network, live()))],
+    [
+      'the next cluster’s target group',
+      (network, { arn }) =>
+        build.addListenerRule(network, arn, {
+          targetGroup: build.addTargetGroup(network, { tags: { 'elbv2.k8s.aws/cluster': liveCluster(network).name } }),
+        }),
+    ],
+    [
+      'the next cluster’s node',
+      (network, balancer) => addTarget(balancer, build.addKarpenterNode(network, { cluster: liveCluster(network) })),
+    ],
+    [
+      'a pod of the next cluster',
+      (network, balancer) => {
+        const pod = build.addManagedInterface(network, { groups: [liveCluster(network).group] });
+        addTarget(balancer, cli.account.find(pod).data.PrivateIpAddress);
+      },
+    ],
+  ])('stays for %s', async (_name, hangOn) => {
+    const network = build.addNetwork(cli.account);
+    const stack = build.addStack(cli.account);
+    const cluster = build.addCluster(network, { stack });
+    const balancer = build.addControllerBalancer(network, { cluster, type: 'application', targets: [] });
+    hangOn(network, balancer);
+    stack.deleteAndWait();
+
+    expect((await cli.diagnose(stack)).tiers[balancer.arn]).toBe('manual');
+    await cli.fix(stack, '--yes', '--destroy-data');
+    expect([balancer.arn, balancer.targetGroup].map(cli.account.exists)).toEqual([true, true]);
   });
 });
 
@@ -306,15 +350,71 @@ describe('rule 6: unknown is not absent', () => {
 });
 
 describe('rule 7: a tag is a claim', () => {
-  test('a live cluster’s leftovers stay, however abandoned they look', async () => {
+  test('a live cluster’s leftovers stay, but for the interfaces that its CNI has leaked', async () => {
     const network = build.addNetwork(cli.account);
     const cluster = build.addCluster(network, { name: 'payments' });
     const stack = build.addStack(cli.account);
+    const from = build.addGroup(network, { stack });
+    const rule = build.addRule(network, cluster.group, { from });
     const eni = build.addCniInterface(network, { cluster, groups: [build.addGroup(network, { stack })] });
     stack.deleteAndWait();
 
-    expect((await cli.diagnose(stack)).tiers).toEqual({ [eni]: 'manual' });
+    expect((await cli.diagnose(stack)).tiers).toEqual({ [rule]: 'manual', [eni]: 'approval' });
+    expect(await cli.fix(stack, '--auto')).toMatchObject({ removed: [] });
+    expect(await cli.fix(stack, '--yes')).toMatchObject({ removed: [eni], changed: [] });
+  });
+
+  test.each([
+    ['security group', (network, tags) => build.addGroup(network, { name: 'nodes', tags })],
+    ['classic load balancer', (network, tags) => build.addClassicBalancer(network, { tags }).arn],
+    ['network load balancer', (network, tags) => build.addBalancer(network, { tags }).arn],
+    ['target group', (network, tags) => build.addTargetGroup(network, { tags })],
+  ])('a %s with only the owned tag needs approval', async (_name, add) => {
+    const { stack, network, cluster } = addEksSite(cli.account);
+    const id = add(network, build.ownedBy(cluster));
+    stack.deleteAndWait();
+
+    expect((await cli.diagnose(stack)).tiers[id]).toBe('approval');
+    await cli.fix(stack, '--auto');
+    expect(cli.account.exists(id)).toBe(true);
+  });
+
+  test('an instance with only the owned tag is no node, and one in the cluster’s security group is', async () => {
+    const { stack, network, cluster } = addEksSite(cli.account);
+    const tags = build.ownedBy(cluster);
+    const bastion = build.addInstance(network, { tags });
+    const node = build.addInstance(network, { tags, groups: [cluster.group] });
+    stack.deleteAndWait();
+
+    expect((await cli.diagnose(stack)).tiers[bastion]).toBe('manual');
     expect(await cli.refuses(stack)).toBe(true);
+    cli.account.remove(bastion);
+    expect((await cli.diagnose(stack)).tiers[node]).toBe('approval');
+  });
+
+  test('the cluster of a stack that was deleted in the last day is known to be gone', async () => {
+    const { stack, network } = addSite(cli.account);
+    const eks = build.addStack(cli.account, 'eks');
+    const cluster = build.addCluster(network, { stack: eks });
+    const node = build.addKarpenterNode(network, { cluster, groups: [cluster.group] });
+    [eks, stack].forEach((one) => one.deleteAndWait());
+
+    expect((await cli.diagnose(stack)).tiers[node]).toBe('approval');
+    cli.aws.clock.advance(DAY);
+    expect((await cli.diagnose(stack)).tiers[node]).toBe('manual');
+  });
+
+  test('emptying is not offered for a newer bucket under the stack’s name', async () => {
+    const stack = build.addStack(cli.account);
+    cli.account.remove(build.addBucket(cli.account, { stack }).id);
+    build.addBucket(cli.account, { items: build.objectVersions(3), age: HOUR });
+    stack.deleteAndWait();
+
+    const { blockers } = await cli.diagnose(stack);
+    expect(blockers.find(({ kind }) => kind === 'bucket-contents')).toMatchObject({
+      tier: 'manual',
+      evidence: expect.arrayContaining([expect.stringMatching(/^It is newer than the stack’s record/)]),
+    });
   });
 
   test.each([
@@ -397,6 +497,19 @@ describe('rule 8: no futile damage', () => {
     expect(await cli.refuses(stack)).toBe(true);
   });
 
+  test('a VPC that another stack’s group holds keeps its endpoint, and its stack is not retried', async () => {
+    const { stack, network, leaked } = leakingStack();
+    const theirs = build.addGroup(network, { stack: build.addStack(cli.account, 'billing') });
+    const endpoint = build.addEndpoint(network);
+    stack.deleteAndWait();
+
+    expect(await cli.diagnose(stack)).toMatchObject({
+      tiers: { [theirs]: 'manual', [endpoint.id ?? endpoint]: 'manual' },
+      retry: 'manual',
+    });
+    expect(await cli.fix(stack, '--yes')).toMatchObject({ status: 1, removed: [leaked], changed: [] });
+  });
+
   test('no pod is stopped and no bucket emptied while the retry is held back anyway', async () => {
     const { stack, network, cluster } = addEksSite(cli.account);
     const nodes = build.addNodeGroup(cluster);
@@ -413,6 +526,7 @@ describe('rule 8: no futile damage', () => {
     const stack = build.addStack(cli.account);
     const nat = build.addNatGateway(network, { stack });
     build.addCustomResource(stack, 'Hook', { refuses: 'no', dependsOn: [nat.id] });
+    build.addRouteTable(network, { subnets: [network.subnets[1]], routes: [{ NatGatewayId: nat.id }] });
     const worker = build.addInstance(network, { subnet: network.subnets[1] });
     stack.deleteAndWait();
 
@@ -444,12 +558,19 @@ describe('rule 9: only what blocks', () => {
       tier: 'auto',
       blocks: [],
       evidence: [],
-      step: { summary: 'Delete', permissions: [] },
+      step: { summary: 'Delete', permissions: [], impact: 'removes', checked: [] },
     };
     const subject = { type: 'stack', id: 'demo', phase: 'failed', requestedAt: 0 };
 
     expect(
-      applyRules([stray], { subject, resources: [], actor: { type: 'user' }, memory: emptyMemory(), now: 0 })[0].tier,
+      applyRules([stray], {
+        subject,
+        resources: [],
+        remaining: [],
+        actor: { type: 'user' },
+        memory: emptyMemory(),
+        now: 0,
+      })[0].tier,
     ).toBe('manual');
   });
 });

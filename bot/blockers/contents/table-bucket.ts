@@ -2,7 +2,6 @@ import * as tables from '@aws-sdk/client-s3tables';
 import type { Aws } from '../../aws/aws.ts';
 import { unless } from '../../aws/errors.ts';
 import { awsCommand, failedWith, type Kind, ofType } from '../kind.ts';
-import { exists } from '../stack/existence.ts';
 import { amountOf } from './amount.ts';
 import { emptying } from './emptying.ts';
 import { everyItem, madeById, only, splitByOwner } from './item-owners.ts';
@@ -63,10 +62,9 @@ export const tableBucketContents: Kind = {
       const { aws } = context;
       // A namespace's id is `bucket ARN|name`.
       const [tableBucketARN = '', namespace] = resource.id.split('|');
-      if ((await exists(resource, context)) === false) return [];
 
       const sources = [tablesIn(tableBucketARN, namespace), ...(namespace ? [] : [namespacesIn(tableBucketARN)])];
-      const items = (await Promise.all(sources.map((source) => everyItem(aws, source)))).flat();
+      const items = (await unless(GONE, Promise.all(sources.map((source) => everyItem(aws, source)))))?.flat() ?? [];
       // The tables of the stack's own namespace are that namespace's contents, and are offered once.
       const elsewhere = ({ name }: { name: string }): boolean =>
         !namespace && context.isDoomed(`${tableBucketARN}|${name.split('.')[0]}`) && name.includes('.');

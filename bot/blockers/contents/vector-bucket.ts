@@ -2,7 +2,6 @@ import * as vectors from '@aws-sdk/client-s3vectors';
 import type { Aws } from '../../aws/aws.ts';
 import { unless } from '../../aws/errors.ts';
 import { awsCommand, failedWith, type Kind, ofType } from '../kind.ts';
-import { exists } from '../stack/existence.ts';
 import { amountOf } from './amount.ts';
 import { emptying } from './emptying.ts';
 import { everyItem, madeById, only, splitByOwner } from './item-owners.ts';
@@ -41,11 +40,14 @@ export const vectorBucketContents: Kind = {
       const { aws } = context;
       const name = resource.id.split('/').at(-1) ?? '';
       const arn = context.place.arn('s3vectors', `bucket/${name}`);
-      if ((await exists(resource, context)) === false) return [];
 
       const source = indexesIn(arn);
       const makers = { kind: KIND, types: [INDEX], made: madeById };
-      const { unowned, owned } = await splitByOwner(context, await everyItem(aws, source), makers);
+      const { unowned, owned } = await splitByOwner(
+        context,
+        (await unless(GONE, everyItem(aws, source))) ?? [],
+        makers,
+      );
       const offer = emptying(context, resource, {
         kind: KIND,
         noun: 'vector bucket',

@@ -45,8 +45,10 @@ export async function verify(
   ]);
 
   const byKey = new Map(found.map((blocker) => [blocker.key, blocker]));
-  for (const objection of results.flatMap(({ resource, checked }) => objectionsTo(resource, checked, context))) {
-    if (!byKey.has(objection.key)) byKey.set(objection.key, hypothetical ? { ...objection, hypothetical } : objection);
+  for (const objection of results.flatMap(({ resource, checked }) =>
+    objectionsTo(resource, checked, context, hypothetical),
+  )) {
+    if (!byKey.has(objection.key)) byKey.set(objection.key, objection);
   }
   return { blockers: [...byKey.values()], remaining: results.flatMap(({ checked }) => checked) };
 }

@@ -86,7 +86,12 @@ function entryFor({ label, stack }: Resource, checked: CheckedResource, why: str
 }
 
 /** A blocker for each known objection to deleting a resource, and one for each look-up that failed. */
-export function objectionsTo(resource: Resource, results: CheckedResource[], context: DiagnosisContext): Blocker[] {
+export function objectionsTo(
+  resource: Resource,
+  results: CheckedResource[],
+  context: DiagnosisContext,
+  hypothetical: boolean,
+): Blocker[] {
   const known = results.flatMap((checked): Blocker[] => {
     const objection = objectionTo(checked);
     if (!objection) return [];
@@ -103,16 +108,19 @@ export function objectionsTo(resource: Resource, results: CheckedResource[], con
       },
     ];
   });
-  const unknown = unknownsIn(results).map(({ why, action }): Blocker => ({
-    kind: 'unknown',
-    id: action ?? resource.id,
-    key: keyOf({ kind: 'unknown', id: action ?? resource.id }),
-    label: action ? `a failed look-up (${action})` : resource.label,
-    tier: 'manual',
-    blocks: [context.subject.id],
-    evidence: [],
-    unknown: why,
-    fromRetryCheck: true,
-  }));
-  return [...known, ...unknown];
+  // A type that Unstuck cannot check is no reason to warn about a stack that nobody is deleting.
+  const unknown = unknownsIn(results)
+    .filter(({ action }) => action !== undefined || !hypothetical)
+    .map(({ why, action }): Blocker => ({
+      kind: 'unknown',
+      id: action ?? resource.id,
+      key: keyOf({ kind: 'unknown', id: action ?? resource.id }),
+      label: action ? `a failed look-up (${action})` : resource.label,
+      tier: 'manual',
+      blocks: [context.subject.id],
+      evidence: [],
+      unknown: why,
+      fromRetryCheck: true,
+    }));
+  return [...known, ...unknown].map((blocker) => (hypothetical ? { ...blocker, hypothetical } : blocker));
 }

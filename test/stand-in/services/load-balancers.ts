@@ -1,5 +1,5 @@
 import { MINUTE } from '../clock.ts';
-import { refuse, tagList, tagMap, type Service } from '../service.ts';
+import { refuse, type Service, tagList, tagMap } from '../service.ts';
 import { releaseInterfaces } from './ec2/interfaces.ts';
 
 const PAGE = 400;
@@ -87,7 +87,7 @@ export const balancers: Service = {
       Attributes: [
         {
           Key: 'deletion_protection.enabled',
-          Value: String(balancer(account, LoadBalancerArn).data.DeletionProtection),
+          Value: String(balancer(account, LoadBalancerArn).data.DeletionProtection ?? false),
         },
       ],
     }),

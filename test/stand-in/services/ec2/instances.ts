@@ -1,12 +1,13 @@
 import type { Account, Thing } from '../../account.ts';
 import { HOUR, MINUTE } from '../../clock.ts';
-import { refuse, tagList, tagMap, type Service } from '../../service.ts';
+import { refuse, type Service, tagList, tagMap } from '../../service.ts';
 import { describe, get } from './describe.ts';
 import { detachInterface } from './interfaces.ts';
 
 const SNAPSHOT_TAKES = 5 * MINUTE;
 
 export function terminate(account: Account, instance: Thing) {
+  for (const { Ebs } of instance.data.BlockDeviceMappings ?? []) account.removeAfter(MINUTE, Ebs.VolumeId);
   instance.data.State = { Name: 'shutting-down', Code: 32 };
   account.clock.after(MINUTE, () => {
     if (!account.exists(instance.id)) return;
@@ -58,7 +59,7 @@ export const instances: Service = {
         throw new Error(`The stand-in does not model the attribute ${Attribute}.`);
       const instance =
         account.all('retired instance').find(({ id }) => id === InstanceId) ?? get(account, 'instance', InstanceId);
-      return { InstanceId, DisableApiTermination: { Value: instance.data.DisableApiTermination } };
+      return { InstanceId, DisableApiTermination: { Value: Boolean(instance.data.DisableApiTermination) } };
     },
     TerminateInstances({ InstanceIds }, { account }) {
       const terminated = account.all('retired instance').map(({ id }) => id);
