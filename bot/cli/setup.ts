@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { PutSecretValueCommand, SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import type { Aws } from '../aws/aws.ts';
 import type { SlackSecret, WorkerSettings } from '../handlers/settings.ts';
+import { isUserGroup } from '../slack/approvers.ts';
 import { slackClient } from '../slack/client.ts';
 import { createAppLink, manifestFor } from '../slack/manifest.ts';
 import { welcomeMessage } from '../slack/messages/welcome.ts';
@@ -10,6 +11,10 @@ import { deployedSettings, type Deployment, findDeployment, storedSecret } from 
 import { type CommonOptions, UsageError, withAws } from './session.ts';
 import { asPasted, type AskSecret, secretPrompts } from './setup-prompts.ts';
 import { type ExitStatus, plain, type Terminal } from './terminal.ts';
+
+/** The hub's manifest asks for this scope only if the hub's own approvers need it. */
+const USER_GROUP_SCOPE =
+  'An approver here is a user group. If the app lacks the scope usergroups:read, add it under "OAuth & Permissions" and reinstall the app.';
 
 function instructions(
   { requestUrl, hubAccount }: Deployment,
@@ -20,6 +25,7 @@ function instructions(
   if (!requestUrl) {
     return [
       `This account shares the Slack app of account ${hubAccount}, so it needs only that app's bot token.`,
+      ...(approvers.some(isUserGroup) ? [USER_GROUP_SCOPE] : []),
       invite,
     ];
   }

@@ -116,3 +116,14 @@ test('on a terminal, what is typed is not echoed', async () => {
   expect(await answer).toBe(botToken);
   expect(screen).not.toContain('xoxb');
 });
+
+test.each([
+  [['S0ONCALL'], true],
+  [['U0APPROVER'], false],
+])('a further account with the approvers %p is told to add usergroups:read: %p', async (approvers, isTold) => {
+  addDeployment(account, slack, { hubAccount: '999988887777', approvers });
+
+  await run(BOTH);
+
+  expect(terminal.output().includes('usergroups:read')).toBe(isTold);
+});
