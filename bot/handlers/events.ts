@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { Place } from '../aws/place.ts';
 import { OWN_TOKEN_PREFIX } from '../aws/stack-history.ts';
 import type { StackEvent } from '../incident/state/signals.ts';
+import { STACK_TAG } from '../core/tags.ts';
 import { parseTarget, type Target } from '../core/target.ts';
 import { SECOND } from '../core/time.ts';
 import { callerName, callerSchema } from '../incident/requester.ts';
@@ -69,6 +70,9 @@ function sessionOf({ userIdentity: { arn = '' } }: Call): { role?: string; name?
   return type === 'assumed-role' ? { role, name } : undefined;
 }
 
+/** The CDK's custom cluster is deleted by a Lambda function, which gives its session this name. */
+const isCdkProvider = (call: Call): boolean => sessionOf(call)?.name?.startsWith('AWSCDK.EKSCluster.Delete.') ?? false;
+
 const roleNameIn = (roleArn: string): string => parse(roleArn).resource.replace(/^.*\//, '');
 
 function parseStackEvent(event: Envelope): ParsedEvent | undefined {
@@ -107,6 +111,7 @@ function parseDeleteCluster(call: Call, { account, region, time: eventTime }: En
       tags,
       by: callerName(call.userIdentity),
       byCloudFormation: isCloudFormation(call),
+      byUnknownStack: (isCloudFormation(call) || isCdkProvider(call)) && tags[STACK_TAG] === undefined,
     },
   };
 }

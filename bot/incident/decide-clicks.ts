@@ -1,26 +1,36 @@
 // Decides the clicks in an incident's inbox, and records each decision.
 import type { Diagnosis } from '../core/diagnosis.ts';
+import { checkApprover, NOT_AN_APPROVER } from './approvers.ts';
 import type { Needs } from './bot.ts';
 import { hashOf } from './ids.ts';
 import { writeRecord } from './journal.ts';
 import type { Reply } from './publish.ts';
 import type { IncidentAccess } from './reconcile-context.ts';
-import { decideClick, strictestFirst } from './state/clicks.ts';
+import { type ClickDecision, decideClick, strictestFirst } from './state/clicks.ts';
 import { nextRecordNumber } from './state/steps.ts';
+import { wakeIncident } from './wake.ts';
 
+/** A click that cannot be decided yet stays in the inbox. */
 export async function decideClicks(
-  bot: Needs<'store' | 'now'>,
+  bot: Needs<'settings' | 'store' | 'notifier' | 'monitor' | 'now'>,
   context: IncidentAccess<'clickHonoured', 'signals' | 'markHandled'>,
   diagnosis?: Diagnosis,
 ): Promise<Reply[]> {
   const replies: Reply[] = [];
-  for (const click of strictestFirst(context.signals.filter((signal) => signal.type === 'click'))) {
-    const decision = decideClick(context.incident, click, { diagnosis, tokenOf: hashOf, now: bot.now() });
+  for (const signal of strictestFirst(context.signals.filter((signal) => signal.type === 'click'))) {
+    const { unverified, ...click } = signal;
+    const isApprover = unverified ? await checkApprover(bot, click.by) : 'yes';
+    if (isApprover === 'unknown') continue;
+    const decision: ClickDecision | undefined =
+      isApprover === 'yes'
+        ? decideClick(context.incident, click, { diagnosis, tokenOf: hashOf, now: bot.now() })
+        : { reply: NOT_AN_APPROVER };
     if (!decision) continue;
-    const { entry, reply } = decision;
+    const { entry, reply, forwardTo } = decision;
+    if (forwardTo) await wakeIncident(bot, forwardTo, click);
     if (entry) await writeRecord(bot.store, context.incident, nextRecordNumber(context.incident), { entry });
     context.apply.clickHonoured(click, decision, bot.now());
-    context.markHandled(click);
+    context.markHandled(signal);
     if (reply) replies.push({ to: click.by, text: reply });
   }
   return replies;

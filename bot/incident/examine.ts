@@ -1,14 +1,16 @@
 // Reads the account for an incident.
 import { parse, validate } from '@aws-sdk/util-arn-parser';
 import { describeFailure, isDenied } from '../aws/errors.ts';
-import type { BotActor, Subject } from '../core/diagnosis.ts';
+import type { BotActor } from '../core/diagnosis.ts';
 import { TargetError } from '../core/target.ts';
 import { diagnose, type Examination } from '../engine/diagnose.ts';
 import type { BotSettings, Needs } from './bot.ts';
+import { indexClusters } from './cluster-owner.ts';
+import { handOverIfOwned } from './hand-over.ts';
+import { applyPendingKeeps } from './keeps.ts';
 import type { IncidentAccess } from './reconcile-context.ts';
 import type { Incident } from './state/incident.ts';
 import { subjectOf } from './state/status.ts';
-import { wakeIncident } from './wake.ts';
 
 /** A failure to read is usually gone by the next check, so people are notified only of one that lasts. */
 const FAILED_READS_TO_TELL = 3;
@@ -50,19 +52,10 @@ async function read(
   }
 }
 
-/** A stack has begun to delete this cluster or resource, and only the stack's own incident may act on that. */
-async function handOver(
-  bot: Needs<'settings' | 'store' | 'now'>,
-  context: IncidentAccess<'handedOver'>,
-  { type, id, account, region }: Subject,
-): Promise<void> {
-  const kept = context.incident.memory.kept ?? [];
-  await wakeIncident(bot, { type, id, account, region }, { type: 'handed-over', kept });
-  context.apply.handedOver(bot.now());
-}
+type ReadNeeds = Needs<'settings' | 'store' | 'monitor' | 'aws' | 'waits' | 'now'>;
 
-export async function examine(
-  bot: Needs<'settings' | 'store' | 'monitor' | 'aws' | 'waits' | 'now'>,
+async function readOnce(
+  bot: ReadNeeds,
   context: IncidentAccess<'accountRead' | 'readFailed' | 'handedOver'>,
   watchingSince: number,
 ): Promise<Reading> {
@@ -70,10 +63,7 @@ export async function examine(
   try {
     const examination = await read(bot, context.incident, watchingSince);
     const { diagnosis, memory, readAt } = examination;
-    if (diagnosis.subject.type !== target.type) {
-      await handOver(bot, context, diagnosis.subject);
-      return {};
-    }
+    if (await handOverIfOwned(bot, context, diagnosis.subject)) return {};
     const subject = { ...diagnosis.subject, tags: { ...formerTags, ...diagnosis.subject.tags } };
     context.apply.accountRead(subject, memory, readAt);
     return { examination: { ...examination, diagnosis: { ...diagnosis, subject } } };
@@ -84,4 +74,17 @@ export async function examine(
     const lasts = isDenied(error) || failedReads >= FAILED_READS_TO_TELL || triggers.asked;
     return { problem: lasts ? describeFailure(error) : undefined };
   }
+}
+
+/** Every reading comes from here, so none that is acted on lists a blocker whose "Keep this" is still pending. */
+export async function examine(
+  bot: ReadNeeds,
+  context: IncidentAccess<'accountRead' | 'readFailed' | 'handedOver' | 'clusterIndexed' | 'keepMatched'>,
+  watchingSince: number,
+): Promise<Reading> {
+  const reading = await readOnce(bot, context, watchingSince);
+  if (!reading.examination) return reading;
+  await indexClusters(bot.store, context);
+  const isOutdated = await applyPendingKeeps(bot, context, reading.examination.diagnosis);
+  return isOutdated ? examine(bot, context, watchingSince) : reading;
 }

@@ -17,7 +17,9 @@ export class ReconcileContext {
   /** The inbox as it was when the lease was taken. */
   readonly signals: Signal[];
   private current: Incident;
-  private handled: Signal[] = [];
+  private readonly handled = new Set<Signal>();
+  /** Those that are handled, but still in the stored inbox. */
+  private unsaved: Signal[] = [];
 
   constructor(private readonly lease: Lease<Incident>) {
     this.current = lease.state;
@@ -42,18 +44,23 @@ export class ReconcileContext {
 
   /** They leave the inbox in the same write that saves their effect. */
   markHandled(...signals: Signal[]): void {
-    this.handled.push(...signals);
+    for (const signal of signals) this.handled.add(signal);
+    this.unsaved.push(...signals);
+  }
+
+  get handledSignals(): Signal[] {
+    return [...this.handled];
   }
 
   async save(): Promise<void> {
-    const handled = [...this.handled];
+    const handled = [...this.unsaved];
     await this.lease.save(this.current, handled);
-    this.handled = this.handled.filter((signal) => !handled.includes(signal));
+    this.unsaved = this.unsaved.filter((signal) => !handled.includes(signal));
   }
 
   /** True if the incident was woken meanwhile. */
   release(nextCheckAt?: number): Promise<boolean> {
     this.apply.checkScheduled(nextCheckAt);
-    return this.lease.release(this.current, nextCheckAt, this.handled);
+    return this.lease.release(this.current, nextCheckAt, this.unsaved);
   }
 }

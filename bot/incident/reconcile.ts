@@ -7,6 +7,7 @@ import { isOutOfTime, leaseEnd, mayChangeThings, type Needs, type PassNeeds } fr
 import { decideClicks } from './decide-clicks.ts';
 import { examine, type Reading } from './examine.ts';
 import { hashOf } from './ids.ts';
+import { applyPendingKeeps, inheritKeeps } from './keeps.ts';
 import { LeaseLostError } from './ports/store.ts';
 import { announceJournal, type Reply, sendReplies, showIncident } from './publish.ts';
 import { type IncidentAccess, ReconcileContext } from './reconcile-context.ts';
@@ -17,6 +18,8 @@ import { isWatched, type Scope } from './state/scope.ts';
 import { areAlreadySeen, type Signal } from './state/signals.ts';
 import { focusOn, subjectOf } from './state/status.ts';
 import { type StepsResult, stepsToTake, takeSteps } from './steps.ts';
+import { undecidedStopClick } from './stop-requests.ts';
+import type { PassFacts } from './view.ts';
 
 /** How long a closed incident keeps trying to tell Slack. Its journal stays in the table either way. */
 const DELIVER_FOR = 7 * DAY;
@@ -27,6 +30,9 @@ interface Control {
   paused: boolean;
   watchingSince: number;
 }
+
+/** The last reading, and what kept the pass from taking steps. */
+type PassEnd = Reading & Pick<PassFacts, 'paused' | 'undecidedClickBy'>;
 
 /** The first reading, with all that people have said since the last. */
 async function catchUp(
@@ -43,6 +49,7 @@ async function catchUp(
     context.apply.requestFollowed(earlier, context.signals, bot.now());
   }
   const replies = await decideClicks(bot, context, diagnosis);
+  if (diagnosis) await applyPendingKeeps(bot, context, diagnosis);
   // The rules depend on the attempts and on what is kept.
   const isOutdated = diagnosis && hashOf(context.incident.memory) !== memoryUsed;
   return { reading: isOutdated ? await examine(bot, context, watchingSince) : reading, replies };
@@ -93,22 +100,28 @@ async function actUntilIdle(
   context: ReconcileContext,
   first: Reading,
   control: Control,
-): Promise<Reading & { paused: boolean }> {
+): Promise<PassEnd> {
   let reading = first;
   let { paused } = control;
   let tried: string[] = [];
+  let undecided = undecidedStopClick(context.signals, context.handledSignals);
   const mayAct = () => isOpen(context.incident) && mayChangeThings(bot.settings) && !paused && !isOutOfTime(bot);
-  while (reading.examination && mayAct()) {
+  const keeps = () => hashOf([context.incident.memory.kept, context.incident.pendingKeeps]);
+  while (reading.examination && !undecided && mayAct()) {
     const steps = stepsToTake(bot, context.incident, reading.examination, tried);
     if (steps.length === 0) break;
-    const { started, stoppedBy } = await showAndAct(bot, context, reading.examination, steps);
-    paused = stoppedBy === 'pause';
-    if (started.length === 0) break;
-    tried = [...tried, ...started];
+    const keepsUsed = keeps();
+    undecided = await inheritKeeps(bot, context, reading.examination.diagnosis);
+    if (!undecided && keeps() === keepsUsed) {
+      const { started, stoppedBy } = await showAndAct(bot, context, reading.examination, steps);
+      paused = stoppedBy === 'pause';
+      if (started.length === 0) break;
+      tried = [...tried, ...started];
+    }
     reading = await examine(bot, context, control.watchingSince);
     assess(bot, context, reading);
   }
-  return { ...reading, paused };
+  return { ...reading, paused, undecidedClickBy: undecided?.by.userId };
 }
 
 function answersToAskers(scope: Scope, incident: Incident, signals: Signal[], problem?: string): Reply[] {
@@ -125,13 +138,13 @@ function answersToAskers(scope: Scope, incident: Incident, signals: Signal[], pr
 async function tellPeople(
   bot: PassNeeds,
   context: ReconcileContext,
-  { examination, problem, paused }: Reading & { paused: boolean },
+  { examination, problem, paused, undecidedClickBy }: PassEnd,
   replies: Reply[],
 ): Promise<void> {
   const diagnosis = examination
     ? focusOn(examination.diagnosis, context.incident.triggers)
     : { subject: subjectOf(context.incident), resources: [], blockers: [] };
-  const facts = { diagnosis, problem, paused };
+  const facts = { diagnosis, problem, paused, undecidedClickBy };
   // After a passing failure to read, the last message is truer than an empty one.
   const keepsMessage = !examination && isOpen(context.incident) && !problem;
   let delivered = keepsMessage || (await showIncident(bot, context, facts));

@@ -1,28 +1,57 @@
-// Settles the steps that an earlier worker died in, so that their approvals are neither lost nor used again.
+// Settles the steps that an earlier worker died in. No approval is used again, and only what is known is reported.
+import type { Aws } from '../aws/aws.ts';
+import { describeFailure } from '../aws/errors.ts';
+import { OWN_TOKEN_PREFIX } from '../aws/stack-history.ts';
+import { eventsOf, isAboutStack } from '../aws/stacks.ts';
 import type { Diagnosis } from '../core/diagnosis.ts';
 import type { Needs } from './bot.ts';
-import type { RecordedStep, StepRecord } from './ports/store.ts';
+import { writeRecord } from './journal.ts';
+import type { StepRecord } from './ports/store.ts';
 import type { IncidentAccess } from './reconcile-context.ts';
+import { recoveredOutcome } from './state/recovery.ts';
+import type { RecoveredStep } from './state/steps.ts';
 
-/** An interrupted step took effect if its blocker is gone. For a retry, the stack has moved since. */
-function tookEffect({ entry, step }: StepRecord, { subject, resources, blockers }: Diagnosis): boolean {
-  if (entry.result !== 'interrupted') return entry.result === 'done';
-  if (!step.isRetry) return !blockers.some(({ key }) => key === step.keys[0]);
-  const isStuck = subject.phase === 'failed' || subject.phase === 'rollback-failed';
-  return !isStuck || resources.some(({ stack }) => stack !== undefined && stack.since >= entry.at);
+async function hasRetriedSince(aws: Aws, stackId: string, since: number): Promise<boolean> {
+  for await (const event of eventsOf(aws, stackId)) {
+    if ((event.Timestamp?.getTime() ?? -Infinity) < since) break;
+    const isDeleteStart = isAboutStack(event) && event.ResourceStatus === 'DELETE_IN_PROGRESS';
+    if (isDeleteStart && event.ClientRequestToken?.startsWith(OWN_TOKEN_PREFIX)) return true;
+  }
+  return false;
+}
+
+async function findRetryEvent(
+  bot: Needs<'aws' | 'monitor'>,
+  region: string,
+  { entry, step }: StepRecord,
+): Promise<boolean | undefined> {
+  if (!step.isRetry || entry.result !== 'interrupted') return undefined;
+  try {
+    return await hasRetriedSince(bot.aws(region), entry.id, entry.at);
+  } catch (error) {
+    bot.monitor.note('Could not tell whether a retry began', { cause: describeFailure(error) });
+    return undefined;
+  }
 }
 
 export async function recoverSteps(
-  bot: Needs<'store'>,
+  bot: Needs<'store' | 'aws' | 'monitor'>,
   context: IncidentAccess<'stepsRecovered'>,
   diagnosis: Diagnosis,
 ): Promise<void> {
-  const { id, journal } = context.incident;
-  if (journal.inFlight.length === 0) return;
-  const done: RecordedStep[] = [];
-  for await (const { number, entry, step } of bot.store.recordsAfter(id, Math.min(...journal.inFlight) - 1)) {
-    const wasInFlight = step && entry.type === 'step' && journal.inFlight.includes(number);
-    if (wasInFlight && tookEffect({ entry, step }, diagnosis)) done.push(step);
+  const { incident } = context;
+  const { inFlight } = incident.journal;
+  if (inFlight.length === 0) return;
+  const recovered: RecoveredStep[] = [];
+  // A step is recorded before it is carried out, so one without a record never began.
+  for await (const { number, entry, step } of bot.store.recordsAfter(incident.id, Math.min(...inFlight) - 1)) {
+    if (!step || entry.type !== 'step' || !inFlight.includes(number)) continue;
+    const record = { entry, step };
+    const outcome = recoveredOutcome(record, diagnosis, await findRetryEvent(bot, incident.target.region, record));
+    if (outcome === 'done' && entry.result !== 'done') {
+      await writeRecord(bot.store, incident, number, { entry: { ...entry, result: 'done' }, step });
+    }
+    recovered.push({ step, outcome });
   }
-  context.apply.stepsRecovered(done);
+  context.apply.stepsRecovered(recovered);
 }

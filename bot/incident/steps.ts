@@ -14,7 +14,7 @@ import { nextRecordNumber } from './state/steps.ts';
 import { readStopRequest, type StopRequest, watchForStop } from './stop-requests.ts';
 
 type StepNeeds = Needs<'settings' | 'store' | 'monitor' | 'aws' | 'now' | 'timeLeft'>;
-type StepAccess = IncidentAccess<'stepStarted' | 'progressMade' | 'stepEnded', 'save' | 'inbox' | 'signals'>;
+type StepAccess = IncidentAccess<'stepStarted' | 'progressMade' | 'stepEnded', 'save' | 'inbox' | 'handledSignals'>;
 
 /** Told how far a long step has come, and with no text when it ends. */
 export type ProgressListener = (key: string, text?: string) => void;

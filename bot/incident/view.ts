@@ -13,6 +13,7 @@ export interface PassFacts {
   diagnosis: Diagnosis;
   problem?: string;
   paused: boolean;
+  undecidedClickBy?: string;
   /** By blocker key: how far a long step has come. */
   progress?: ReadonlyMap<string, string>;
 }
@@ -35,7 +36,7 @@ function controlsOf(settings: BotSettings, incident: Incident, diagnosis: Diagno
 }
 
 export function viewOf(settings: BotSettings, incident: Incident, facts: PassFacts, now: number): IncidentView {
-  const { diagnosis, problem, paused, progress = [] } = facts;
+  const { diagnosis, problem, paused, undecidedClickBy, progress = [] } = facts;
   const { id, status, requestedBy, done, doneCount, dismissedBy, approvals, incompleteSteps } = incident;
   const approved = diagnosis.blockers.filter(isActionable).flatMap((blocker) => {
     const approval = approvalFor(blocker, approvals, now);
@@ -59,6 +60,7 @@ export function viewOf(settings: BotSettings, incident: Incident, facts: PassFac
     dismissedBy,
     mode: settings.mode,
     paused,
+    undecidedClickBy,
     controls:
       settings.approvers.length > 0 && status !== 'finished'
         ? controlsOf(settings, incident, diagnosis, now)

@@ -9,6 +9,7 @@ import { type Target, TargetError } from '../core/target.ts';
 import { STACK_TAG } from '../core/tags.ts';
 import { isBeingDeleted, resolveTarget, rootStackFor } from '../engine/resolve.ts';
 import type { Needs } from './bot.ts';
+import { stackThatDeleted } from './cluster-owner.ts';
 import { incidentIdOf } from './ids.ts';
 import { readSubject } from './locate.ts';
 
@@ -38,14 +39,18 @@ async function securityGroupNamed(aws: Aws, name: string): Promise<string | unde
   return groups.find(({ VpcId, GroupName }) => VpcId === vpc?.VpcId && GroupName === name)?.GroupId;
 }
 
-/** By the time the event for CloudFormation's call arrives, its stack may have dropped the resource, or be gone. A tag still tells. */
+/** By the time a call's event arrives, its stack may have dropped the resource, or be gone. A tag or the index tells. */
 async function ownerOf(
-  bot: Needs<'aws' | 'now'>,
+  bot: Needs<'store' | 'aws' | 'now'>,
   aws: Aws,
   { target, signal }: ParsedEvent & { type: 'signal' },
 ): Promise<Required<Target>> {
   const resolved = await resolveTarget(aws, target);
-  if (resolved.type === 'stack' || !('byCloudFormation' in signal && signal.byCloudFormation)) return resolved;
+  if (resolved.type === 'stack') return resolved;
+  const indexed =
+    signal.type === 'cluster-deleted' && (await stackThatDeleted(bot.store, aws, resolved.id, signal.cluster));
+  if (indexed) return indexed;
+  if (!('byCloudFormation' in signal && signal.byCloudFormation)) return resolved;
   const { tags } = signal.type === 'cluster-deleted' ? signal : await readSubject(bot, resolved, resolved.region);
   const stackId = tags[STACK_TAG];
   const root = stackId === undefined ? undefined : await rootStackFor(aws, { type: 'stack', id: stackId });

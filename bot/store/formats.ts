@@ -1,4 +1,5 @@
 // How each stored value of an earlier format becomes today's. Every read from the table passes through here.
+import type { Target } from '../core/target.ts';
 import type { CompletedStep, Headline, Status } from '../incident/ports/notifier.ts';
 import type { Digest, JournalRecord, RecordedStep } from '../incident/ports/store.ts';
 import type { Incident, Triggers } from '../incident/state/incident.ts';
@@ -13,12 +14,15 @@ export interface StoredValues {
   record: JournalRecord;
   digest: Digest;
   digestLine: Headline;
+  clusterStack: Required<Target>;
 }
 
 type RenamedIn2 =
   'triggers' | 'incompleteSteps' | 'offerVersions' | 'debounceUntil' | 'shouldNotify' | 'bypassesDigest';
 
-interface Incident1 extends Omit<Incident, RenamedIn2> {
+type AddedIn2 = 'pendingKeeps' | 'handedOverTo' | 'handedOverFrom' | 'indexedClusters';
+
+interface Incident1 extends Omit<Incident, RenamedIn2 | AddedIn2> {
   concern: Omit<Triggers, 'blockedResources' | 'eventReceived'> & { refused: string[]; heard?: boolean };
   setbacks: Incident['incompleteSteps'];
   rounds: Incident['offerVersions'];
@@ -48,6 +52,9 @@ function incidentFrom1(stored: Incident1): Incident {
     debounceUntil: quietUntil,
     shouldNotify: noticed,
     bypassesDigest: singledOut,
+    pendingKeeps: [],
+    handedOverFrom: [],
+    indexedClusters: [],
   };
 }
 
@@ -66,6 +73,7 @@ const FROM_FORMAT_1: { [Kind in keyof StoredValues]: (stored: never) => StoredVa
   record: recordFrom1,
   digest: (digest: Digest) => digest,
   digestLine: (headline: Headline) => headline,
+  clusterStack: (stack: Required<Target>) => stack,
 };
 
 /** Only Unstuck writes these values, so the format number vouches for the shape. */

@@ -122,5 +122,10 @@ export function leasedStore<Kind extends 'incident' | 'digest'>(
       const item = await items.get(keyOf(id));
       return item && unpack(kind, item);
     },
+
+    async readWithInbox(id) {
+      const item = await items.get(keyOf(id));
+      return item && { state: unpack(kind, item), signals: [...inboxOf(item).keys()] };
+    },
   };
 }

@@ -16,6 +16,8 @@ const LINE = 'line#';
 
 const SWEEP_KEY = { pk: 'control', sk: 'sweep' };
 
+const clusterKey = (clusterArn: string) => ({ pk: `cluster#${clusterArn}`, sk: 'stack' });
+
 const recordKey = (incident: string, number: number) => ({
   pk: INCIDENT + incident,
   sk: RECORD + String(number).padStart(8, '0'),
@@ -64,6 +66,13 @@ export function createStore(client: DynamoDBClient, tableName: string, now: () =
       for await (const item of items.query(query, { pk: DIGEST + digest, line: LINE }))
         headlines.push(unpack('digestLine', item));
       return headlines;
+    },
+
+    indexCluster: (clusterArn, stack) => items.put(clusterKey(clusterArn), stack, STATE_LIFETIME),
+
+    async indexedStack(clusterArn) {
+      const item = await items.get(clusterKey(clusterArn));
+      return item && unpack('clusterStack', item);
     },
 
     isPaused: async () => (await items.get(PAUSE_KEY)) !== undefined,

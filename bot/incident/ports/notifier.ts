@@ -52,6 +52,8 @@ export interface IncidentView {
   /** No step is taken in `observe` mode or while paused, whatever its tier. */
   mode: Mode;
   paused: boolean;
+  /** Nor while this Slack user's "Keep this" or "Dismiss" is undecided. */
+  undecidedClickBy?: string;
   /** Absent when there are to be no buttons. */
   controls?: Controls;
 }

@@ -62,6 +62,8 @@ export interface LeasedStore<State> {
   /** Nothing if it is not due, or another worker has it. */
   take(id: string, now: number, until: number): Promise<Lease<State> | undefined>;
   read(id: string): Promise<State | undefined>;
+  /** In one read, so each signal is either in the inbox or has had its effect on the state. */
+  readWithInbox(id: string): Promise<{ state: State; signals: Signal[] } | undefined>;
 }
 
 export interface Store {
@@ -77,6 +79,10 @@ export interface Store {
   admit(window: string, incident: string, places: number): Promise<boolean>;
   list(digest: string, headline: Headline): Promise<void>;
   listed(digest: string): Promise<Headline[]>;
+
+  /** The root stack that most recently had a cluster with this ARN while it was being deleted. */
+  indexCluster(clusterArn: string, stack: Required<Target>): Promise<void>;
+  indexedStack(clusterArn: string): Promise<Required<Target> | undefined>;
 
   isPaused(): Promise<boolean>;
   pause(by: string, at: number): Promise<void>;

@@ -7,15 +7,17 @@ import {
   isDismissedSince,
   isOpen,
   type OfferKind,
+  type PendingKeep,
   resetAttempts,
   watchAgain,
-  withMemory,
 } from './incident.ts';
+import { isKept, matchKeeps, type TokenOf, withPendingKeep } from './keeps.ts';
 import { subjectOf } from './status.ts';
 import { type Approval, approvalFor, approve, offerOf, offersIn } from '../../core/rules/approval.ts';
+import type { Target } from '../../core/target.ts';
 import { HOUR } from '../../core/time.ts';
 import type { Click } from '../ports/wake-up.ts';
-import type { Signal } from './signals.ts';
+import type { ClickSignal, Signal } from './signals.ts';
 import { count } from '../../core/words.ts';
 
 /** An approval that has spent longer than this in the queue or the dead letters has expired. */
@@ -24,7 +26,7 @@ const CLICKS_REMEMBERED = 20;
 
 export type ClickEffect =
   | { type: 'approve'; kind: OfferKind; approval: Approval }
-  | { type: 'keep'; id: string }
+  | { type: 'keep'; keep: PendingKeep }
   | { type: 'dismiss' | 'check' };
 
 export interface ClickDecision {
@@ -34,12 +36,14 @@ export interface ClickDecision {
   entry?: ThreadEntry;
   /** For the person who clicked. */
   reply?: string;
+  /** The click is for this stack's incident to decide. */
+  forwardTo?: Required<Target>;
 }
 
 export interface ClickContext {
   /** Absent if the account could not be read. */
   diagnosis?: Diagnosis;
-  tokenOf: (blockerId: string) => string;
+  tokenOf: TokenOf;
   now: number;
 }
 
@@ -52,6 +56,9 @@ function whyClosed({ status }: Incident): string {
 }
 
 const headed = (incident: Incident, { at }: Click) => ({ at, subjectName: subjectOf(incident).name });
+
+const isRedelivery = ({ clicks }: Incident, { by, at, button }: Click): boolean =>
+  clicks.some((it) => it.by === by.userId && it.at === at && it.action === button.action);
 
 function decideApproval(incident: Incident, click: Click, { diagnosis, now }: ClickContext): ClickDecision | undefined {
   const kind: OfferKind = click.button.action === 'approve' ? 'ordinary' : 'destructive';
@@ -90,20 +97,37 @@ function decideApproval(incident: Incident, click: Click, { diagnosis, now }: Cl
   };
 }
 
-function decideKeep(incident: Incident, click: Click, { diagnosis, tokenOf }: ClickContext): ClickDecision | undefined {
-  if (!diagnosis) return undefined;
-  const blocker = diagnosis.blockers.find(({ id }) => tokenOf(id) === click.button.ref);
-  if (!blocker) return refuse('That resource is gone, or is no longer in the way.');
-  const kept = incident.memory.kept ?? [];
-  if (kept.includes(blocker.id)) return refuse(`Unstuck is already keeping ${blocker.label}.`);
+/** It never depends on the diagnosis, which may be missing, or may have missed the blocker. */
+function decideKeep(
+  incident: Incident,
+  { button, by, at }: Click,
+  { diagnosis, tokenOf }: ClickContext,
+): ClickDecision {
+  if (button.ref === undefined) return refuse('That button names no resource.');
+  const keep = { token: button.ref, by: by.userId, at };
+  const [listed] = diagnosis ? matchKeeps([keep], diagnosis, tokenOf) : [];
+  if (isKept(incident, keep.token, tokenOf)) return refuse(`Unstuck is already keeping ${listed?.label ?? 'it'}.`);
   return {
-    effect: { type: 'keep', id: blocker.id },
-    entry: { ...headed(incident, click), type: 'kept', by: click.by.userId, label: blocker.label },
+    effect: { type: 'keep', keep },
+    reply: listed
+      ? undefined
+      : 'Your choice is saved. Unstuck does not see that resource now, and will keep it whenever it does.',
   };
 }
 
+function decideDismissal(incident: Incident, click: Click): ClickDecision {
+  if (incident.handedOverTo && !isRedelivery(incident, click)) {
+    return {
+      forwardTo: incident.handedOverTo,
+      reply: 'A stack’s incident has taken this over, so your click went to that one.',
+    };
+  }
+  // A stopped incident would open again on the next DependencyViolation, which a dismissed one does not.
+  if (!isOpen(incident) && incident.status !== 'stopped') return refuse(whyClosed(incident));
+  return { effect: { type: 'dismiss' }, entry: { ...headed(incident, click), type: 'dismissed', by: click.by.userId } };
+}
+
 function decide(incident: Incident, click: Click, context: ClickContext): ClickDecision | undefined {
-  const by = click.by.userId;
   switch (click.button.action) {
     case 'approve':
     case 'approve-destroy':
@@ -111,11 +135,7 @@ function decide(incident: Incident, click: Click, context: ClickContext): ClickD
     case 'keep':
       return decideKeep(incident, click, context);
     case 'dismiss':
-      if (!isOpen(incident)) return refuse(whyClosed(incident));
-      return {
-        effect: { type: 'dismiss' },
-        entry: { ...headed(incident, click), type: 'dismissed', by },
-      };
+      return decideDismissal(incident, click);
     case 'check':
       if (isDismissedSince(incident, click.at)) return refuse('This incident has been dismissed since.');
       return {
@@ -129,10 +149,8 @@ function decide(incident: Incident, click: Click, context: ClickContext): ClickD
 
 /** Nothing if the click has to wait until the account can be read. */
 export function decideClick(incident: Incident, click: Click, context: ClickContext): ClickDecision | undefined {
-  const { by, at, button } = click;
-  const isRedelivery = incident.clicks.some((it) => it.by === by.userId && it.at === at && it.action === button.action);
-  const isRepeatable = button.action === 'check' || button.action === 'dismiss';
-  return isRedelivery && isRepeatable && isOpen(incident) ? {} : decide(incident, click, context);
+  const isRepeatable = click.button.action === 'check' || click.button.action === 'dismiss';
+  return isRepeatable && isRedelivery(incident, click) && isOpen(incident) ? {} : decide(incident, click, context);
 }
 
 function withEffect(incident: Incident, effect: ClickEffect, { by }: Click, now: number): Incident {
@@ -145,9 +163,9 @@ function withEffect(incident: Incident, effect: ClickEffect, { by }: Click, now:
         offerVersions: { ...incident.offerVersions, [effect.kind]: incident.offerVersions[effect.kind] + 1 },
       };
     case 'keep':
-      return withMemory(incident, { ...incident.memory, kept: [effect.id] });
+      return withPendingKeep(incident, effect.keep);
     case 'dismiss':
-      return { ...close(incident, 'dismissed', now), dismissedBy: by.userId };
+      return { ...close(incident, 'dismissed', now), dismissedBy: by.userId, shouldNotify: true };
     case 'check':
       return {
         ...resetAttempts(watchAgain(incident, now)),
@@ -176,11 +194,11 @@ export function clickHonoured(
 }
 
 /** A click that can only make the bot do less. */
-export const isStopClick = (signal: Signal): signal is Click =>
+export const isStopClick = (signal: Signal): signal is ClickSignal =>
   signal.type === 'click' && (signal.button.action === 'dismiss' || signal.button.action === 'keep');
 
-/** Refusals go before approvals, so that two people who click at once get the stricter outcome. */
-export const strictestFirst = (clicks: Click[]): Click[] => {
+/** Approvals go last, so that two people who click at once get the stricter outcome. */
+export const strictestFirst = (clicks: ClickSignal[]): ClickSignal[] => {
   const rank = ({ button }: Click): number => Number(button.action.startsWith('approve'));
   return clicks.toSorted((a, b) => rank(a) - rank(b) || a.at - b.at);
 };

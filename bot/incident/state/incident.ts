@@ -42,6 +42,13 @@ export interface Triggers {
   backlog?: boolean;
 }
 
+/** An approver's "Keep this", for a blocker that no reading has listed since. */
+export interface PendingKeep {
+  token: string;
+  by: string;
+  at: number;
+}
+
 interface IncidentFields {
   id: string;
   target: Required<Target>;
@@ -54,6 +61,14 @@ interface IncidentFields {
   prevention?: string;
   triggers: Readonly<Triggers>;
   memory: Readonly<Memory>;
+  /** Like `memory.kept`, these last as long as the incident is stored. */
+  pendingKeeps: PendingKeep[];
+
+  /** For a cluster or resource: the stack whose incident has taken it over. */
+  handedOverTo?: Required<Target>;
+  /** For a stack: the incidents that it has taken over, and the names of its clusters that the table's index has. */
+  handedOverFrom: string[];
+  indexedClusters: string[];
 
   openedAt: number;
   /** A closed incident takes no step and is not checked. */
@@ -110,6 +125,9 @@ export const newIncident = (id: string, target: Required<Target>, now: number): 
   heldBy: '',
   triggers: { blockedResources: [] },
   memory: emptyMemory(),
+  pendingKeeps: [],
+  handedOverFrom: [],
+  indexedClusters: [],
   openedAt: now,
   checks: 0,
   failedReads: 0,

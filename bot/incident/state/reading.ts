@@ -1,6 +1,7 @@
 // Transitions for reading the account.
 import type { Subject } from '../../core/diagnosis.ts';
 import type { Memory } from '../../core/memory.ts';
+import type { Target } from '../../core/target.ts';
 import { close, type Incident, withMemory } from './incident.ts';
 
 /** Until this pass ends, the next check is the one that would take over from it. */
@@ -20,14 +21,22 @@ export const accountRead = (incident: Incident, subject: Subject, memory: Memory
   subject,
   readAt,
   failedReads: 0,
+  handedOverTo: undefined,
   checks: incident.subject?.phase === subject.phase ? incident.checks : 0,
 });
 
 export const readFailed = (incident: Incident): Incident => ({ ...incident, failedReads: incident.failedReads + 1 });
 
 /** A stack's incident has taken over this cluster or resource. */
-export const handedOver = (incident: Incident, now: number): Incident =>
-  close(incident, incident.shouldNotify ? 'stopped' : 'finished', now);
+export function handedOver(incident: Incident, handedOverTo: Required<Target>, now: number): Incident {
+  if (incident.status === 'dismissed') return { ...incident, handedOverTo };
+  return { ...close(incident, incident.shouldNotify ? 'stopped' : 'finished', now), handedOverTo };
+}
+
+export const clusterIndexed = (incident: Incident, name: string): Incident => ({
+  ...incident,
+  indexedClusters: [...incident.indexedClusters, name],
+});
 
 export const requesterLookedUp = (incident: Incident, requestedBy: string | undefined): Incident => ({
   ...incident,

@@ -9,6 +9,7 @@ import {
   reopen,
   resetAttempts,
   type Waits,
+  withMemory,
 } from './incident.ts';
 import { rememberCluster } from '../../core/memory.ts';
 import type { Tags } from '../../core/tags.ts';
@@ -36,6 +37,8 @@ export interface ClusterDeleted {
   tags: Tags;
   by?: string;
   byCloudFormation: boolean;
+  /** A stack made the call, through CloudFormation or the CDK's provider, but the event does not say which. */
+  byUnknownStack?: boolean;
 }
 
 export interface Asked {
@@ -49,11 +52,22 @@ export interface Asked {
 export interface HandedOver {
   type: 'handed-over';
   kept: string[];
+  wasHeld?: boolean;
+  /** That incident's id. Format 1 had none. */
+  from?: string;
 }
 
-/** A click is left only once its author is known to be an approver. */
+/** An approver's click. A "Keep this" or "Dismiss" is also left while it is `unverified` whether its author is one. */
+export type ClickSignal = Click & { unverified?: boolean };
+
 export type Signal =
-  StackEvent | DependencyViolation | ClusterDeleted | Asked | Click | HandedOver | { type: 'swept'; backlog: boolean };
+  | StackEvent
+  | DependencyViolation
+  | ClusterDeleted
+  | Asked
+  | ClickSignal
+  | HandedOver
+  | { type: 'swept'; backlog: boolean };
 
 const MAX_BLOCKED_RESOURCES = 50;
 /** An event's time is cut to the second, and comes from another clock. */
@@ -83,7 +97,8 @@ function applyDependencyViolation(before: Incident, signal: DependencyViolation,
   return isNew || resumes ? { ...incident, debounceUntil: now + waits.debounce } : incident;
 }
 
-function applyClusterDelete(before: Incident, { cluster, tags, by }: ClusterDeleted, now: number): Incident {
+function applyClusterDelete(before: Incident, signal: ClusterDeleted, now: number, waits: Waits): Incident {
+  const { cluster, tags, by, byUnknownStack } = signal;
   const earlier = before.memory.clusters.find(({ name }) => name === cluster.name);
   if (cluster.deleteSeenAt <= (earlier?.deleteSeenAt ?? -Infinity)) return before;
   // A name can be used again, and nothing about the older cluster holds for the newer.
@@ -93,7 +108,9 @@ function applyClusterDelete(before: Incident, { cluster, tags, by }: ClusterDele
   if (before.target.type !== 'cluster') return wake(remembering, now);
   const isLaterDelete = isOpen(before) || !isClosedUnfinished(before) || cluster.deleteSeenAt > (before.closedAt ?? 0);
   const incident = isLaterDelete ? resetAttempts(reopen(remembering, now)) : remembering;
-  return withTriggers({ ...incident, formerTags: tags, requestedBy: by }, { eventReceived: true });
+  // That stack's own events may still be in the queue. Once they are handled, this incident is handed over to it.
+  const debounceUntil = byUnknownStack && isLaterDelete ? now + waits.debounce : undefined;
+  return withTriggers({ ...incident, debounceUntil, formerTags: tags, requestedBy: by }, { eventReceived: true });
 }
 
 function applySignal(incident: Incident, signal: Signal, now: number, waits: Waits): Incident {
@@ -106,7 +123,7 @@ function applySignal(incident: Incident, signal: Signal, now: number, waits: Wai
     case 'dependency-violation':
       return applyDependencyViolation(incident, signal, now, waits);
     case 'cluster-deleted':
-      return applyClusterDelete(incident, signal, now);
+      return applyClusterDelete(incident, signal, now, waits);
     case 'swept':
       return withTriggers(wake(incident, now), { backlog: signal.backlog });
     case 'asked': {
@@ -115,15 +132,16 @@ function applySignal(incident: Incident, signal: Signal, now: number, waits: Wai
       return withTriggers({ ...woken, bypassesDigest: true, shown: undefined }, { asked: true });
     }
     case 'handed-over': {
-      const kept = [...new Set([...(incident.memory.kept ?? []), ...signal.kept])];
-      return wake({ ...incident, memory: { ...incident.memory, kept } }, now);
+      const { kept, wasHeld, from } = signal;
+      const handedOverFrom = [...new Set([...incident.handedOverFrom, ...(from ? [from] : [])])];
+      return wake({ ...withMemory(incident, { ...incident.memory, kept, wasHeld }), handedOverFrom }, now);
     }
     case 'click':
       return incident;
   }
 }
 
-/** Takes in all but clicks, which are judged against a fresh diagnosis. Taking a signal in twice is harmless. */
+/** Takes in all but clicks, which are decided against a fresh diagnosis. Taking a signal in twice is harmless. */
 export function signalsReceived(incident: Incident, signals: Signal[], now: number, waits: Waits): Incident {
   // These go first, so that any other signal ends the debounce that they begin.
   const ordered = signals.toSorted(
@@ -144,7 +162,7 @@ export const areAlreadySeen = (incident: Incident, signals: Signal[]): boolean =
       signal.at + CLOCK_SLACK < (incident.readAt ?? -Infinity),
   );
 
-/** Notices that somebody has deleted again, which starts the attempts and the 24 hours afresh. */
+/** If somebody has deleted again, the attempts and the 24 hours start again. */
 export function requestFollowed(
   incident: Incident,
   earlier: Subject | undefined,
@@ -158,7 +176,9 @@ export function requestFollowed(
   const { requestedAt } = subject;
   const known = incident.requestedAt ?? (isClosedUnfinished(incident) ? incident.closedAt : undefined) ?? -Infinity;
   if (subject.type === 'stack' && requestedAt !== undefined && requestedAt > known) {
-    return { ...resetAttempts(reopen(incident, now)), requestedAt, requestedBy: undefined, lookUps: 0 };
+    // A request from before the dismissal may be read only now, if the account could not be read then.
+    const followed = isDismissedSince(incident, requestedAt) ? incident : resetAttempts(reopen(incident, now));
+    return { ...followed, requestedAt, requestedBy: undefined, lookUps: 0 };
   }
   // A live stack shows no request. Its update's clean-up tries three times, so only a much later failure is a new one.
   const isLaterFailure = (signal: Signal): boolean =>

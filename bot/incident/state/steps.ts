@@ -4,6 +4,7 @@ import { type Approval, spend } from '../../core/rules/approval.ts';
 import type { CompletedStep } from '../ports/notifier.ts';
 import type { RecordedStep } from '../ports/store.ts';
 import { type Incident, withMemory } from './incident.ts';
+import type { RecoveredOutcome } from './recovery.ts';
 
 const MAX_COMPLETED_STEPS = 30;
 const MAX_INCOMPLETE_STEPS = 200;
@@ -49,12 +50,15 @@ export function stepEnded(incident: Incident, { number, step, outcome }: EndedSt
   return isDone ? withCompleted(ended, step.completed) : ended;
 }
 
+export interface RecoveredStep {
+  step: RecordedStep;
+  outcome: RecoveredOutcome;
+}
+
 /** Ends every step that an earlier worker left in flight. */
-export function stepsRecovered(incident: Incident, done: RecordedStep[]): Incident {
-  const approvals = spend(
-    incident.approvals,
-    done.flatMap(({ keys }) => keys),
-  );
-  const recovered = { ...incident, approvals, journal: { ...incident.journal, inFlight: [] } };
-  return done.map(({ completed }) => completed).reduce(withCompleted, recovered);
+export function stepsRecovered(incident: Incident, recovered: RecoveredStep[]): Incident {
+  const used = recovered.filter(({ outcome }) => outcome !== 'not-done').flatMap(({ step }) => step.keys);
+  const done = recovered.filter(({ outcome }) => outcome === 'done').map(({ step }) => step.completed);
+  const journal = { ...incident.journal, inFlight: [] };
+  return done.reduce(withCompleted, { ...incident, approvals: spend(incident.approvals, used), journal });
 }

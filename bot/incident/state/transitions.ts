@@ -3,6 +3,7 @@ import { assessed, assessedUnread } from './assessment.ts';
 import { clickHonoured } from './clicks.ts';
 import * as delivery from './delivery.ts';
 import type { Incident } from './incident.ts';
+import { keepMatched, keepsInherited } from './keeps.ts';
 import * as reading from './reading.ts';
 import { requestFollowed, signalsReceived } from './signals.ts';
 import { progressMade, stepEnded, stepsRecovered, stepStarted } from './steps.ts';
@@ -12,6 +13,8 @@ export const TRANSITIONS = {
   requestFollowed,
   ...reading,
   clickHonoured,
+  keepMatched,
+  keepsInherited,
   assessed,
   assessedUnread,
   stepStarted,

@@ -62,10 +62,20 @@ function whatNext({
   }
 }
 
-function whyNoChanges({ status, mode, paused, diagnosis: { subject } }: IncidentView): string | false {
+function whyNoChanges({
+  status,
+  mode,
+  paused,
+  undecidedClickBy,
+  diagnosis: { subject },
+}: IncidentView): string | false {
   if (status === 'finished' || status === 'dismissed') return false;
   if (mode === 'observe') return 'Unstuck only observes this account, and changes nothing.';
-  return paused && `Unstuck is paused, and changes nothing until ${slashCommand('resume', subject)}.`;
+  if (paused) return `Unstuck is paused, and changes nothing until ${slashCommand('resume', subject)}.`;
+  return (
+    undecidedClickBy !== undefined &&
+    `Unstuck changes nothing here until it has checked a click by ${mention(undecidedClickBy)}.`
+  );
 }
 
 export function headingOf(view: IncidentView): Message {

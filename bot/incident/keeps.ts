@@ -1,0 +1,65 @@
+// Makes every "Keep this" count before a step is taken, in whichever incident it was clicked.
+import pMap from 'p-map';
+import { Place } from '../aws/place.ts';
+import type { Diagnosis } from '../core/diagnosis.ts';
+import { RESOURCE_TYPES } from '../core/target.ts';
+import type { Needs } from './bot.ts';
+import { hashOf, incidentIdOf } from './ids.ts';
+import { writeRecord } from './journal.ts';
+import type { Click } from './ports/wake-up.ts';
+import type { IncidentAccess } from './reconcile-context.ts';
+import { isStopClick } from './state/clicks.ts';
+import type { Incident } from './state/incident.ts';
+import { matchKeeps } from './state/keeps.ts';
+import { nextRecordNumber } from './state/steps.ts';
+
+const READS_AT_ONCE = 10;
+
+/** True if a pending click was for something in this diagnosis, which is then out of date. */
+export async function applyPendingKeeps(
+  bot: Needs<'store'>,
+  context: IncidentAccess<'keepMatched'>,
+  diagnosis: Diagnosis,
+): Promise<boolean> {
+  const matched = matchKeeps(context.incident.pendingKeeps, diagnosis, hashOf);
+  for (const keep of matched) {
+    const { at, by, label } = keep;
+    const entry = { type: 'kept', at, subjectName: diagnosis.subject.name, by, label } as const;
+    await writeRecord(bot.store, context.incident, nextRecordNumber(context.incident), { entry });
+    context.apply.keepMatched(keep);
+  }
+  return matched.length > 0;
+}
+
+/** The incidents that a stack's own network resources and clusters may have had. */
+function relatedIncidents({ target, memory, handedOverFrom }: Incident, { resources }: Diagnosis): string[] {
+  if (target.type !== 'stack') return [];
+  const place = new Place(target.account, target.region);
+  const ids = [
+    ...resources.filter(({ type }) => Object.values(RESOURCE_TYPES).includes(type)).map(({ id }) => id),
+    ...memory.clusters.map(({ name }) => place.arn('eks', `cluster/${name}`)),
+  ];
+  return [...new Set([...handedOverFrom, ...ids.map((id) => incidentIdOf({ ...target, id }))])];
+}
+
+/**
+ * A stack can be ready to act before a related incident has handed over, and a closed one never does. So the stack's
+ * incident reads them itself. Gives a click that one of them has yet to decide.
+ */
+export async function inheritKeeps(
+  bot: Needs<'store'>,
+  context: IncidentAccess<'keepsInherited'>,
+  diagnosis: Diagnosis,
+): Promise<Click | undefined> {
+  const { incidents } = bot.store;
+  const ids = relatedIncidents(context.incident, diagnosis);
+  const read = await pMap(ids, (id) => incidents.readWithInbox(id), { concurrency: READS_AT_ONCE });
+  const related = read.filter((found) => found !== undefined);
+  context.apply.keepsInherited(
+    related.map(({ state }) => state),
+    hashOf,
+  );
+  const undecided = related.filter(({ signals }) => signals.some(isStopClick));
+  await pMap(undecided, ({ state }) => incidents.wake(state.id), { concurrency: READS_AT_ONCE });
+  return undecided[0]?.signals.find(isStopClick);
+}
