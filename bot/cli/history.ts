@@ -11,7 +11,7 @@ import { asJson, type ExitStatus, plain, type Terminal } from './terminal.ts';
 const RESULTS = { done: 'done', unfinished: 'begun', failed: 'failed', interrupted: 'outcome unknown' };
 
 /** A name matches every stack or cluster that has had it, and an id also matches the steps that removed it. */
-function concerns({ target, entry }: JournalRecord, wanted: Target): boolean {
+function isAbout({ target, entry }: JournalRecord, wanted: Target): boolean {
   const names = [target.id, entry.subjectName, ...(entry.type === 'step' ? [entry.id] : [])];
   return (
     (wanted.region ?? target.region) === target.region &&
@@ -56,7 +56,7 @@ export async function historyCommand(
     const { tableName } = await findDeployment(aws);
     const found: JournalRecord[] = [];
     for await (const record of wholeJournal(aws.client(DynamoDBClient), tableName)) {
-      if (shouldAnnounce(record) && (!wanted || concerns(record, wanted))) found.push(record);
+      if (shouldAnnounce(record) && (!wanted || isAbout(record, wanted))) found.push(record);
     }
     return found.sort((a, b) => a.entry.at - b.entry.at || a.number - b.number);
   });

@@ -174,7 +174,7 @@ export const watchAgain = (incident: Incident, now: number): Incident => ({
   checks: 0,
 });
 
-/** Like `watchAgain`, but new trouble gets a new message: nobody would see an edit to a finished or old one. */
+/** Like `watchAgain`, but a new failure gets a new message: nobody would see an edit to a finished or old one. */
 export function reopen(incident: Incident, now: number): Incident {
   const watched = watchAgain(incident, now);
   if (incident.closedAt === undefined || incident.undelivered) return watched;
