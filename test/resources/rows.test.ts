@@ -146,7 +146,7 @@ describe('the rows', () => {
 
   test('each have a builder, or a test of their own below', () => {
     const built = Object.values({ ...DATA_STORES, ...NAMED_RESOURCES }).map(
-      (add) => refOf(add(account, { stack })).type,
+      (add, index) => refOf(add(account, { stack, name: `store${index}` })).type,
     );
     const others = ROWS.filter((row) => !row.types.some((type) => built.includes(type)));
     expect(others.flatMap((row) => row.types)).toEqual(['AWS::Lambda::Version', 'AWS::S3Tables::Namespace']);
@@ -158,7 +158,7 @@ describe('the rows', () => {
 
   test('need only actions that IAM knows as reads', async () => {
     // Listing a directory bucket has no permission but its session, which the roles hold to reading.
-    expect(await actionsWhere(reads, (action) => !action?.onlyReads)).toEqual([]);
+    expect(await actionsWhere(reads, (action) => !action?.onlyReads)).toEqual(['s3express:CreateSession']);
     expect(reads.filter((action) => /\*|:(Select|GetFunction|GetObject|GetSecretValue)$/.test(action))).toEqual([]);
   });
 });
@@ -333,4 +333,13 @@ test('a namespace takes its table bucket’s keep tag, and no other', async () =
   expect((await namespace('sales')).protection).toBe('Its table bucket is tagged unstuck:keep.');
   expect(await namespace('other')).toBe('not-found');
   for (emptied of operationsCalled()) await expect(namespace('sales')).rejects.toThrow(/AWS’s/);
+});
+
+test('Kinesis is asked over HTTP/1.1, like every other service', async () => {
+  const server = await build.startAws({ overHttp: true });
+  const there = server.account();
+  build.addStream(there, { tags: KEEP });
+  const found = await ask({ type: 'AWS::Kinesis::Stream', id: 'orders' }, (aws = new Aws(there.clientConfig)));
+  await server.close();
+  expect(found.tags).toEqual(KEEP);
 });

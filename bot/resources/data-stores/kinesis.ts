@@ -1,8 +1,16 @@
 import * as sdk from '@aws-sdk/client-kinesis';
+import { NodeHttpHandler, type NodeHttpHandlerOptions } from '@smithy/node-http-handler';
 import { required } from '../row.ts';
 import { created, inspector, pagedTags, pagesOf } from './inspector.ts';
 
-export const stream = inspector(sdk.KinesisClient, {
+/** By default this one client speaks HTTP/2, whose handler ignores the time-outs that every client is given. */
+class Http1KinesisClient extends sdk.KinesisClient {
+  constructor(config: sdk.KinesisClientConfig) {
+    super({ ...config, requestHandler: NodeHttpHandler.create(config.requestHandler as NodeHttpHandlerOptions) });
+  }
+}
+
+export const stream = inspector(Http1KinesisClient, {
   notFound: ['ResourceNotFoundException'],
   find: async ({ client, id }) =>
     (await client.send(new sdk.DescribeStreamSummaryCommand({ StreamName: id }))).StreamDescriptionSummary,
