@@ -3,6 +3,7 @@ import { failedAction, isDenied } from '../../bot/aws/errors.ts';
 import { Place } from '../../bot/aws/place.ts';
 import { isDataStore, protectionPropertyOf } from '../../bot/resources/catalog.ts';
 import { DATA_STORE_ROWS } from '../../bot/resources/data-stores/index.ts';
+import * as resources from '../../bot/resources/index.ts';
 import { NAMED_ROWS } from '../../bot/resources/named.ts';
 import { actionsWhere } from '../infra/iam-data.ts';
 import * as build from '../stand-in/index.ts';
@@ -47,7 +48,7 @@ afterEach(() => aws?.close());
 afterAll(() => cloud.close());
 
 const rowFor = (type) => ROWS.find(({ types }) => types.includes(type));
-const ask = (ref, pass = newPass()) => rowFor(ref.type).inspect(pass, ref, new Place(account.id, account.region));
+const ask = (ref, pass = newPass()) => resources.inspect(pass, ref, new Place(account.id, account.region));
 const refOf = (id) => ({ type: stack.resource(id).type, id: stack.resource(id).physicalId });
 const inspect = (id) => ask(refOf(id));
 const operationsCalled = () => [...new Set(cloud.calls.map(({ operation }) => operation))];
@@ -286,6 +287,13 @@ test.each([
 ])('a %s with %j has gone', async (name, data) => {
   expect(await inspect(DATA_STORES[name](account, { stack, data }))).toBe('not-found');
 });
+
+test.each(['userPool', 'secret', 'graph', 's3Table', 'gitRepository'])(
+  'a %s tells the name behind its id',
+  async (name) => {
+    expect((await inspect(DATA_STORES[name](account, { stack, name: 'shop' }))).name).toBe('shop');
+  },
+);
 
 test('a secret that is scheduled for deletion can still be restored, so it has not gone', async () => {
   const id = DATA_STORES.secret(account, { stack, data: { DeletedDate: account.clock.date() } });

@@ -14,6 +14,7 @@ export const eventDataStore = inspector(sdk.CloudTrailClient, {
     ),
     // It is on unless it was turned off.
     protection: found.TerminationProtectionEnabled === false ? null : 'It has termination protection.',
+    name: found.Name,
     age: 'generated-id',
     data: {},
   }),

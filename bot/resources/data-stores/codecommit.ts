@@ -27,6 +27,7 @@ export const repository = inspector(sdk.CodeCommitClient, {
     return {
       tags: await pagedTags(tagPages, (page) => page.tags),
       protection: null,
+      name: repositoryName,
       age: 'generated-id',
       data: contentsOf(branches, ['branch', 'branches'], () => [lastModifiedDate]),
     };

@@ -8,6 +8,7 @@ export const userPool = inspector(sdk.CognitoIdentityProviderClient, {
   read: (found) => ({
     tags: found.UserPoolTags ?? {},
     protection: deletionProtection(found.DeletionProtection === 'ACTIVE'),
+    name: found.Name,
     age: 'generated-id',
     data: { amount: amountOf(found.EstimatedNumberOfUsers, 'user') },
   }),

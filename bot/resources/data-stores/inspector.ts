@@ -1,7 +1,7 @@
 // What every row's `inspect` is made from.
-import { type Aws, type AwsSettings, once } from '../../aws/aws.ts';
+import type { Aws, AwsSettings } from '../../aws/aws.ts';
 import { hasCode } from '../../aws/errors.ts';
-import { Place } from '../../aws/place.ts';
+import type { Place } from '../../aws/place.ts';
 import type { Tags } from '../../core/tags.ts';
 import { arnOf } from '../catalog.ts';
 import { type Age, type Inspection, required, type Row } from '../row.ts';
@@ -34,23 +34,21 @@ interface Reading<Client, Found> {
 const isBlank = (answer: object): boolean =>
   Object.entries(answer).every(([key, value]) => key === '$metadata' || value === undefined);
 
-/** Asks about each resource at most once in a pass. */
 export function inspector<Client extends SdkClient, Found extends object>(
   Service: new (config: AwsSettings) => Client,
   reading: Reading<Client, Found>,
 ): Inspect {
-  const inspect = once(async (aws, type: string, id: string, account: string, region: string) => {
-    const lookup = { aws, client: aws.client(Service), id, place: new Place(account, region) };
+  return async (aws, { type, id }, place) => {
+    const lookup = { aws, client: aws.client(Service), id, place };
     const found = await reading.find(lookup).catch((error: unknown) => {
       if (hasCode(error, ...reading.notFound)) return 'not-found' as const;
       throw error;
     });
     if (found === 'not-found') return 'not-found';
     if (!found || isBlank(found)) throw new Error(`AWS’s answer does not describe ${id}`);
-    const arn = required(reading.arn?.(found, lookup) ?? arnOf({ type, id }, lookup.place), `the ARN of ${id}`);
+    const arn = required(reading.arn?.(found, lookup) ?? arnOf({ type, id }, place), `the ARN of ${id}`);
     return { arn, dependents: [], ...(await reading.read(found, { ...lookup, arn })) };
-  });
-  return (aws, { type, id }, { account, region }) => inspect(aws, type, id, account, region);
+  };
 }
 
 export const created = (createdAt: Date | undefined): Age => (createdAt ? { createdAt } : 'untold');

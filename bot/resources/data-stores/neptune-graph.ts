@@ -7,6 +7,7 @@ export const graph = inspector(sdk.NeptuneGraphClient, {
   read: async (found, { client, arn }) => ({
     tags: listedTags((await client.send(new sdk.ListTagsForResourceCommand({ resourceArn: arn }))).tags),
     protection: deletionProtection(found.deletionProtection),
+    name: found.name,
     age: 'generated-id',
     data: {},
   }),

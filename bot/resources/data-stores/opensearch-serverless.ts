@@ -11,6 +11,7 @@ export const collection = inspector(sdk.OpenSearchServerlessClient, {
   read: async (found, { client, arn }) => ({
     tags: listedTags((await client.send(new sdk.ListTagsForResourceCommand({ resourceArn: arn }))).tags),
     protection: deletionProtection(found.deletionProtection === 'ENABLED'),
+    name: found.name,
     age: 'generated-id',
     data: {},
   }),

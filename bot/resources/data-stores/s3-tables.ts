@@ -48,6 +48,7 @@ export const table = inspector(sdk.S3TablesClient, {
   read: async (found, { aws, arn }) => ({
     tags: await tagsOn(aws, arn),
     protection: null,
+    name: found.name,
     age: 'generated-id',
     data: { lastUsedAt: found.modifiedAt },
   }),

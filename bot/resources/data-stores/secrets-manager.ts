@@ -9,6 +9,7 @@ export const secret = inspector(sdk.SecretsManagerClient, {
   arn: (found) => found.ARN,
   read: (found, { id, arn }) => ({
     tags: tagsOf(found.Tags),
+    name: found.Name,
     protection: null,
     // A whole ARN ends in six random characters.
     age: id === arn ? 'generated-id' : created(found.CreatedDate),
