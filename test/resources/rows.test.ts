@@ -3,6 +3,7 @@ import { failedAction, isDenied } from '../../bot/aws/errors.ts';
 import { Place } from '../../bot/aws/place.ts';
 import { isDataStore, protectionPropertyOf } from '../../bot/resources/catalog.ts';
 import { DATA_STORE_ROWS } from '../../bot/resources/data-stores/index.ts';
+import * as resources from '../../bot/resources/index.ts';
 import { NAMED_ROWS } from '../../bot/resources/named.ts';
 import { actionsWhere } from '../infra/iam-data.ts';
 import * as build from '../stand-in/index.ts';
@@ -47,7 +48,7 @@ afterEach(() => aws?.close());
 afterAll(() => cloud.close());
 
 const rowFor = (type) => ROWS.find(({ types }) => types.includes(type));
-const ask = (ref, pass = newPass()) => rowFor(ref.type).inspect(pass, ref, new Place(account.id, account.region));
+const ask = (ref, pass = newPass()) => resources.inspect(pass, ref, new Place(account.id, account.region));
 const refOf = (id) => ({ type: stack.resource(id).type, id: stack.resource(id).physicalId });
 const inspect = (id) => ask(refOf(id));
 const operationsCalled = () => [...new Set(cloud.calls.map(({ operation }) => operation))];
@@ -146,7 +147,7 @@ describe('the rows', () => {
 
   test('each have a builder, or a test of their own below', () => {
     const built = Object.values({ ...DATA_STORES, ...NAMED_RESOURCES }).map(
-      (add) => refOf(add(account, { stack })).type,
+      (add, index) => refOf(add(account, { stack, name: `store${index}` })).type,
     );
     const others = ROWS.filter((row) => !row.types.some((type) => built.includes(type)));
     expect(others.flatMap((row) => row.types)).toEqual(['AWS::Lambda::Version', 'AWS::S3Tables::Namespace']);
@@ -158,7 +159,7 @@ describe('the rows', () => {
 
   test('need only actions that IAM knows as reads', async () => {
     // Listing a directory bucket has no permission but its session, which the roles hold to reading.
-    expect(await actionsWhere(reads, (action) => !action?.onlyReads)).toEqual([]);
+    expect(await actionsWhere(reads, (action) => !action?.onlyReads)).toEqual(['s3express:CreateSession']);
     expect(reads.filter((action) => /\*|:(Select|GetFunction|GetObject|GetSecretValue)$/.test(action))).toEqual([]);
   });
 });
@@ -287,6 +288,13 @@ test.each([
   expect(await inspect(DATA_STORES[name](account, { stack, data }))).toBe('not-found');
 });
 
+test.each(['userPool', 'secret', 'graph', 's3Table', 'gitRepository'])(
+  'a %s tells the name behind its id',
+  async (name) => {
+    expect((await inspect(DATA_STORES[name](account, { stack, name: 'shop' }))).name).toBe('shop');
+  },
+);
+
 test('a secret that is scheduled for deletion can still be restored, so it has not gone', async () => {
   const id = DATA_STORES.secret(account, { stack, data: { DeletedDate: account.clock.date() } });
   expect((await inspect(id)).data).not.toBeNull();
@@ -333,4 +341,13 @@ test('a namespace takes its table bucket’s keep tag, and no other', async () =
   expect((await namespace('sales')).protection).toBe('Its table bucket is tagged unstuck:keep.');
   expect(await namespace('other')).toBe('not-found');
   for (emptied of operationsCalled()) await expect(namespace('sales')).rejects.toThrow(/AWS’s/);
+});
+
+test('Kinesis is asked over HTTP/1.1, like every other service', async () => {
+  const server = await build.startAws({ overHttp: true });
+  const there = server.account();
+  build.addStream(there, { tags: KEEP });
+  const found = await ask({ type: 'AWS::Kinesis::Stream', id: 'orders' }, (aws = new Aws(there.clientConfig)));
+  await server.close();
+  expect(found.tags).toEqual(KEEP);
 });
