@@ -56,7 +56,7 @@ const operationsCalled = () => [...new Set(cloud.calls.map(({ operation }) => op
 const GENERATED = [
   ...['dsqlCluster', 'elasticCluster', 'graph', 'influxDbInstance', 'influxDbCluster', 'collection', 's3Table'],
   ...['fileSystem', 'fsxFileSystem', 'fsxVolume', 'gitRepository', 'agentMemory', 'kafkaCluster', 'eventDataStore'],
-  ...['prometheusWorkspace', 'userPool', 'key', 'secret', 'hostedZone'],
+  ...['prometheusWorkspace', 'userPool', 'directory', 'key', 'secret', 'hostedZone'],
 ];
 const UNTOLD = ['globalCluster', 'keyspace', 'topic', 'function'];
 const CHANGED = ['bucket', 'directoryBucket', 'searchDomain', 'memoryDbCluster', 'daxCluster', 'keyValueStore'];
@@ -281,6 +281,7 @@ test.each([
   ['eventDataStore', { Status: 'PENDING_DELETION' }],
   ['fileSystem', { LifeCycleState: 'deleted' }],
   ['cacheCluster', { CacheClusterStatus: 'deleted' }],
+  ['directory', { Stage: 'Deleted' }],
   ['dsqlCluster', { status: 'DELETED' }],
   ['influxDbInstance', { status: 'DELETED' }],
   ['packageDomain', { status: 'Deleted' }],

@@ -354,6 +354,12 @@ const USER_AND_KEY_ROWS: Row[] = [
     },
   },
   {
+    types: ['AWS::DirectoryService::MicrosoftAD', 'AWS::DirectoryService::SimpleAD'],
+    noun: 'directory',
+    reads: ['ds:DescribeDirectories', 'ds:ListTagsForResource'],
+    inspect: lazily(() => import('./directory-service.ts'), 'directory'),
+  },
+  {
     types: ['AWS::KMS::Key', 'AWS::KMS::ReplicaKey'],
     noun: 'KMS key',
     reads: ['kms:DescribeKey', 'kms:ListResourceTags'],

@@ -339,6 +339,11 @@ export const DATA_STORES: Record<string, Builder> = {
     shape: ({ arn }) => ({ arn }),
   }),
   userPool: addUserPool,
+  directory: store('directory', 'DirectoryService::MicrosoftAD', {
+    arn: 'ds:directory/d-$id',
+    physicalId: 'd-$id',
+    shape: ({ name, id }) => ({ DirectoryId: `d-${id}`, Name: name, Stage: 'Active' }),
+  }),
   key: addKey,
   secret: addSecret,
 };

@@ -115,6 +115,12 @@ export const dataStores: Service[] = [
     },
     ListTagsForResource: by('resourceArn', tagsAs('tags', asMap)),
   })),
+  service('directory-service', 'ds', 'directory', 'EntityDoesNotExistException', (by) => ({
+    DescribeDirectories: by('DirectoryIds', ({ id, data }) => ({
+      DirectoryDescriptions: [{ DirectoryId: id, ...data }],
+    })),
+    ListTagsForResource: by('ResourceId', tagsAs('Tags')),
+  })),
   service('kms', 'kms', 'key', 'NotFoundException', (by) => ({
     DescribeKey: by('KeyId', under('KeyMetadata')),
     ListResourceTags: by('KeyId', ({ tags }, { page }, { Marker }) => {
