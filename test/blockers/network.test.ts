@@ -157,6 +157,8 @@ describe('security group rules', () => {
       build.addGroup(network, { stack: data, ...groupOptions }),
     ];
     declare(group, from, data);
+    // Only the template tells, as when the events have been cut short.
+    data.events.forEach((event) => delete event.ResourceProperties);
     return {
       stack,
       group,

@@ -64,8 +64,8 @@ describe.each(Object.entries(WAYS))('rule 8: the stack’s %s, in a VPC that sta
 
 const IDLE = {
   function: (network, options) => build.addFunction(network, { name: 'monthly', ...options }),
-  'aliased version': (network, options) =>
-    build.addVersion(network, build.addFunction(network, { stack: options.stack }), { alias: 'live', ...options }),
+  'aliased version': (network, { stack, groups }) =>
+    build.addVersion(network, build.addFunction(network, { stack }), { alias: 'live', groups }),
   'Kafka mapping': (network, options) => build.addKafkaMapping(network, options),
 };
 

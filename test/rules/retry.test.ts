@@ -47,7 +47,7 @@ describe.each(Object.entries(build.DATA_STORES))('rule 12: %s', (_name, add) => 
 
   test('holds the retry with the keep tag alone', async () => {
     const { stack, id } = failed((data) => add(cli.account, { stack: data }));
-    (cli.account.find(id) ?? cli.account.home.find(id)).tags = { 'Unstuck:Keep': '' };
+    (cli.account.find(id) ?? cli.account.home.find(id)).tags = { ...KEEP };
 
     expect((await cli.diagnose(stack)).retry).toBe('manual');
   });
@@ -88,7 +88,7 @@ describe('rule 12: the plan', () => {
   test('needs nobody for an empty bucket, a log group, a queue or a type that Unstuck has no code for', async () => {
     const { stack } = failed((data) => {
       build.addBucket(cli.account, { stack: data });
-      build.addAccountQueue(cli.account, { stack: data });
+      build.NAMED_RESOURCES.queue(cli.account, { stack: data });
       build.addLogGroup(cli.account, { stack: data });
       build.addThing(cli.account, 'gadget', 'gadget', { stack: data, type: 'AWS::Gadgets::Gadget' });
     });
@@ -261,7 +261,8 @@ describe.each(Object.entries(HAZARDS))('rule 12: %s', (_name, add) => {
     cli.aws.clock.advance(build.MINUTE);
 
     expect((await cli.diagnose(stack)).tiers[leaked]).toBe('manual');
-    expect(await cli.refuses(stack)).toBe(true);
+    // The interface goes only once the delete has failed, and CloudFormation never comes to Data.
+    expect(await cli.fix(stack, '--yes', '--destroy-data')).toMatchObject({ status: 1, removed: [leaked] });
   });
 });
 

@@ -65,7 +65,7 @@ async function associatedTable({ resource: { id, type } }: Member, context: Diag
 
 /** The ACL that the subnet has now, and the default one that it gets instead. */
 async function swappedAcls({ resource: { id, type } }: Member, context: DiagnosisContext): Promise<unknown[]> {
-  const acls = await byIds(context.aws, aclsBy, 'association.association-id', idsOfType(type, context));
+  const acls = await byIds(context.aws, aclsBy, idsOfType(type, context));
   const acl = acls.find(({ Associations }) => Associations?.some((one) => one.NetworkAclAssociationId === id));
   const inVpc = acl?.VpcId ? await aclsBy(context.aws, 'vpc-id', acl.VpcId) : [];
   return [acl?.NetworkAclId, inVpc.find(({ IsDefault }) => IsDefault)?.NetworkAclId];

@@ -25,7 +25,6 @@ const RULES: Rule[] = [
   liveStack,
   neverForce,
   clusterClaims,
-  retryIsADelete,
   attemptCap,
   noLentPermissions,
   deployment,
@@ -52,21 +51,24 @@ export function applyRules(found: Blocker[], situation: Situation): Blocker[] {
   const graph = new Graph(blockers);
   const reasons = new Map<Blocker, string>();
 
-  for (let changed = true; changed;) {
-    changed = false;
-    for (const rule of RULES) {
-      const judge = rule(situation, blockers, graph);
-      for (const blocker of blockers) {
-        const limit = judge(blocker);
-        if (!limit) continue;
-        if (ALWAYS_TOLD.includes(rule) && !blocker.evidence.includes(limit.why)) blocker.evidence.push(limit.why);
-        if (!isStricter(limit.tier, blocker.tier)) continue;
-        blocker.tier = limit.tier;
-        reasons.set(blocker, limit.why);
-        changed = true;
-      }
+  const tighten = (rule: Rule): boolean => {
+    const judge = rule(situation, blockers, graph);
+    let changed = false;
+    for (const blocker of blockers) {
+      const limit = judge(blocker);
+      if (!limit) continue;
+      if (ALWAYS_TOLD.includes(rule) && !blocker.evidence.includes(limit.why)) blocker.evidence.push(limit.why);
+      if (!isStricter(limit.tier, blocker.tier)) continue;
+      blocker.tier = limit.tier;
+      reasons.set(blocker, limit.why);
+      changed = true;
     }
-  }
+    return changed;
+  };
+
+  while (RULES.map(tighten).includes(true));
+  // It goes last, so that the steps that it holds back do not in turn hold back those that it lets through.
+  tighten(retryIsADelete);
 
   for (const [blocker, why] of reasons) {
     if (!blocker.evidence.includes(why)) blocker.evidence.push(why);

@@ -59,21 +59,19 @@ const isKept = (tags: Tags): Protection | null => (hasKeepTag(tags) ? KEPT : nul
 /** Checks resources for one pass. Each result starts with the resource itself, and goes on to what depends on it. */
 export class Checker {
   private readonly checkedResources = new Map<Resource, Promise<CheckedResource[]>>();
-  private readonly remainingByRef: Map<string, Resource>;
+  private readonly toDeleteByRef: Map<string, Resource>;
 
-  /** `remaining` is what CloudFormation, or the caller of a refused delete, has yet to delete. */
   constructor(
     private readonly context: DiagnosisContext,
-    remaining: Resource[],
     private readonly stackOf: OwnerLookup,
   ) {
-    this.remainingByRef = new Map(
-      remaining.map((resource) => [`${resource.type} ${context.refOf(resource).id}`, resource]),
+    this.toDeleteByRef = new Map(
+      context.toDelete.map((resource) => [`${resource.type} ${context.refOf(resource).id}`, resource]),
     );
   }
 
-  private remainingAs({ type, id }: Ref): Resource | undefined {
-    return this.remainingByRef.get(`${type} ${id}`);
+  private toDeleteAs({ type, id }: Ref): Resource | undefined {
+    return this.toDeleteByRef.get(`${type} ${id}`);
   }
 
   /** Empty if its service says that it does not exist. */
@@ -89,7 +87,7 @@ export class Checker {
 
   /** For what a step deletes or changes. It is never empty. */
   async checkTouched(ref: Ref, identities: Identity[]): Promise<CheckedResource[]> {
-    const resource = this.remainingAs(ref);
+    const resource = this.toDeleteAs(ref);
     const checked = await (resource ? this.checkRemaining(resource) : this.readOutsider(ref, 'deleted', identities));
     return checked.length > 0
       ? checked
@@ -98,7 +96,7 @@ export class Checker {
 
   /** For what a step cuts off. What the stack deletes anyway is checked as such. */
   async checkAffected(ref: Affected): Promise<CheckedResource[]> {
-    return this.remainingAs(ref) ? [] : this.readOutsider(ref, 'affected', []);
+    return this.toDeleteAs(ref) ? [] : this.readOutsider(ref, 'affected', []);
   }
 
   private async checkDependents({ dependents }: Inspection): Promise<CheckedResource[]> {

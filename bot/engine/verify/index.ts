@@ -36,7 +36,7 @@ export async function verify(
 ): Promise<Verification> {
   const stackOf = ownerLookup(context.aws, findings.filter(({ finding }) => finding.step).length);
   const resources = remainingIn(context);
-  const checker = new Checker(context, resources, stackOf);
+  const checker = new Checker(context, stackOf);
   const [found, results] = await Promise.all([
     hypothetical
       ? findings.map((entry) => hypotheticalBlocker(entry, context))

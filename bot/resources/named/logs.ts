@@ -1,5 +1,4 @@
 import * as sdk from '@aws-sdk/client-cloudwatch-logs';
-import { required } from '../row.ts';
 import { created, deletionProtection, inspector, listedTags } from '../data-stores/inspector.ts';
 
 async function describe(client: sdk.CloudWatchLogsClient, name: string): Promise<sdk.LogGroup | undefined> {
@@ -17,7 +16,8 @@ export const logGroup = inspector(sdk.CloudWatchLogsClient, {
   find: ({ client, id, place }) =>
     client.send(new sdk.ListTagsForResourceCommand({ resourceArn: place.arn('logs', `log-group:${id}`) })),
   async read({ tags }, { client, id }) {
-    const { deletionProtectionEnabled, creationTime } = required(await describe(client, id), `log group ${id}`);
+    // One that is deleted between the two calls is no longer listed.
+    const { deletionProtectionEnabled, creationTime } = (await describe(client, id)) ?? {};
     return {
       tags: listedTags(tags),
       protection: deletionProtection(deletionProtectionEnabled),
