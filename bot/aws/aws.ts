@@ -1,3 +1,4 @@
+import { NodeHttpHandler } from '@smithy/node-http-handler';
 import type { AwsCredentialIdentity, AwsCredentialIdentityProvider } from '@smithy/types';
 import { SECOND } from '../core/time.ts';
 import { addMiddleware } from './middleware.ts';
@@ -34,13 +35,14 @@ export class Aws {
       maxAttempts: 6,
       // Otherwise the SQS client follows a queue's URL past AWS_ENDPOINT_URL.
       useQueueUrlAsEndpoint: false,
-      // Ten sockets also keep a large diagnosis within AWS's request rates.
-      requestHandler: {
+      // Kinesis would otherwise use HTTP/2, which ignores these limits. Ten sockets also keep a large diagnosis within
+      // AWS's request rates.
+      requestHandler: new NodeHttpHandler({
         connectionTimeout: 30 * SECOND,
         socketTimeout: 30 * SECOND,
         httpAgent: { maxSockets: 10 },
         httpsAgent: { maxSockets: 10 },
-      },
+      }),
       ...this.settings,
     };
     const client = new Service(config);
