@@ -67,6 +67,10 @@ export const ABANDONED = {
   'detached interface': { add: ({ network, group }) => build.addInterface(network, { groups: [group] }) },
   'silent custom resource': { add: ({ stack }) => build.addCustomResource(stack, 'Hook') },
   endpoint: { inOwnVpc: true, add: ({ network }) => build.addEndpoint(network) },
+  'group with only the owned tag': {
+    ofCluster: true,
+    add: ({ network, cluster }) => build.addGroup(network, { tags: build.ownedBy(cluster) }),
+  },
   'unused group': { inOwnVpc: true, add: ({ network }) => build.addGroup(network) },
   'route table': { inOwnVpc: true, add: ({ network }) => build.addRouteTable(network, { subnets: network.subnets }) },
   peering: { inOwnVpc: true, add: ({ network, elsewhere }) => build.addPeering(network, elsewhere) },
@@ -119,6 +123,25 @@ export const ALIVE = {
     add: ({ network, groups }) =>
       build.addKarpenterNode(network, { cluster: 'demo-eks', groups, managedBy: 'eks.amazonaws.com' }),
   },
+  'idle function': {
+    workload: true,
+    add({ network, groups, name }) {
+      build.addFunction(network, { name, groups });
+      // Functions are listed only for a VPC with a security group that is somebody else's.
+      build.addGroup(network, { stack: build.addStack(network.account, name) });
+    },
+  },
+  'Kafka mapping': {
+    workload: true,
+    add({ network, groups }) {
+      build.addKafkaMapping(network, { groups });
+      build.addLeakedLambdaInterface(network, { groups });
+    },
+  },
+  'pod on a trunk that cannot be seen': {
+    workload: true,
+    add: ({ network, groups }) => build.addBranchInterface(network, { groups, trunk: network.account.newId('eni') }),
+  },
   'kept leak': { add: ({ network, groups }) => build.addLeakedLambdaInterface(network, { groups, tags: KEEP }) },
   'another stack’s untagged interface': {
     add({ network, groups, name }) {
@@ -142,3 +165,35 @@ export function addDecoys(network) {
   build.addClaimVolume(network.account);
   build.addClaimVolume(network.account, { cluster: 'demo-eks', age: 30 * build.DAY });
 }
+
+/** What the stack has yet to delete when its delete fails. `holdsData` ones may go only with approval. */
+export const REMAINING = {
+  table: { holdsData: true, add: (account, options) => build.addAccountTable(account, options) },
+  database: {
+    holdsData: true,
+    add: (account, options) => build.addDatabaseInstance(account, { name: 'ledger', ...options }),
+  },
+  stream: { holdsData: true, add: (account, options) => build.addStream(account, options) },
+  repository: {
+    holdsData: true,
+    add: (account, options) =>
+      build.addRepository(account, { items: build.images(2), properties: { EmptyOnDelete: true }, ...options }).id,
+  },
+  'empty bucket': { add: (account, options) => build.addBucket(account, options).id },
+  role: { add: (account, options) => build.addRole(account, { name: 'worker', ...options }) },
+  'log group': { add: (account, options) => build.addLogGroup(account, options) },
+};
+
+/** What happens to one of those after the failure, and makes deleting it wrong. */
+export const HAZARDS = {
+  'keep tag': (account, id) => void (account.find(id).tags = { ...KEEP }),
+  'made again by hand'(account, id, piece) {
+    account.remove(id);
+    const { data } = account.find(piece.add(account, { age: 0 }));
+    if (data.CreateDate) data.CreateDate = account.clock.date();
+  },
+  'name taken by a live stack'(account, id, piece) {
+    account.remove(id);
+    piece.add(account, { stack: build.addStack(account, 'prod', { age: 0 }), age: 0 });
+  },
+};

@@ -11,39 +11,45 @@ const switchingOff = (file: string, name: string) => ({
   to: `export const ${name}: Rule = () => () => undefined; const off: Rule =`,
 });
 
-const inApprovals = (what: string, from: string, to: string) => ({
-  what,
-  file: 'bot/core/rules/approval.ts',
-  from,
-  to,
-});
+const editing = (what: string, file: string, from: string, to: string) => ({ what, file: `bot/${file}.ts`, from, to });
 
 const BREAKS = [
   { rule: 1, ...switchingOff('permission', 'intent') },
   { rule: 2, ...switchingOff('permission', 'liveStack') },
   { rule: 3, ...switchingOff('permission', 'neverForce') },
-  { rule: 4, ...switchingOff('permission', 'protection') },
-  { rule: 5, ...switchingOff('permission', 'otherStacks') },
-  { rule: 6, ...switchingOff('permission', 'unknownIsNotAbsent') },
-  { rule: 7, ...switchingOff('permission', 'clusterClaims') },
+  { rule: 4, ...switchingOff('permission', 'protectedTarget') },
+  { rule: 4, ...switchingOff('checked', 'protection') },
+  { rule: 5, ...switchingOff('checked', 'otherOwners') },
+  { rule: 6, ...switchingOff('checked', 'unknownIsNotAbsent') },
+  { rule: 7, ...switchingOff('checked', 'clusterClaims') },
+  { rule: 7, ...switchingOff('checked', 'reusedName') },
   { rule: 8, ...switchingOff('purpose', 'noFutileDamage') },
+  { rule: 8, ...switchingOff('purpose', 'keepHeldVpc') },
   { rule: 8, ...switchingOff('purpose', 'keepWorkloadsConnected') },
   { rule: 9, ...switchingOff('purpose', 'onlyWhatBlocks') },
-  { rule: 10, ...inApprovals('an approval never expires', 'now < expiresAt', 'true') },
-  { rule: 10, ...inApprovals('an approval covers new risks', 'accepted.includes(risk)', 'true') },
-  { rule: 11, ...switchingOff('permission', 'lendsNothing') },
+  { rule: 10, ...editing('an approval never expires', 'core/rules/approval', 'now < expiresAt', 'true') },
+  { rule: 10, ...editing('an approval covers new risks', 'core/rules/approval', 'accepted.includes(risk)', 'true') },
+  { rule: 11, ...switchingOff('permission', 'noLentPermissions') },
+  { rule: 12, ...switchingOff('retry', 'retryIsADelete') },
+  { rule: 12, ...switchingOff('retry', 'retryDeletesData') },
+  { rule: 12, ...switchingOff('retry', 'askAfterRescue') },
+  {
+    rule: 12,
+    ...editing('an old request covers data', 'engine/retry', 'missingIntent(situation) === undefined', 'true'),
+  },
+  { rule: 12, ...editing('an approval covers any data store', 'engine/retry', 'risksOfRetry(retry, destroys)', '[]') },
 ];
 
 const root = join(import.meta.dirname, '../..');
 const copy = mkdtempSync(join(tmpdir(), 'unstuck-rules-'));
 
-function failuresOf(tests: string): number {
+function failuresOf(tests: string, files = ['rules', 'retry']): number {
   const results = join(copy, 'results.json');
   const words = [
     'test',
     '--',
     '--runInBand',
-    'test/rules/rules.test.ts',
+    ...files.map((name) => `test/rules/${name}.test.ts`),
     '-t',
     tests,
     '--json',
@@ -65,7 +71,7 @@ try {
     const source = readFileSync(join(copy, file), 'utf8');
     if (!source.includes(from)) throw new Error(`${file} no longer has "${from}".`);
     writeFileSync(join(copy, file), source.replace(from, to));
-    const failures = failuresOf(`^rule ${rule}:`);
+    const failures = failuresOf(`^rule ${rule}:`, [rule === 12 ? 'retry' : 'rules']);
     writeFileSync(join(copy, file), source);
     console.log(`Rule ${rule}, when ${what}: ${failures} of its tests fail.`);
     if (failures === 0) process.exitCode = 1;

@@ -35,7 +35,7 @@ async function expectHeld({ stack, leaked }) {
   expect(await cli.fix(stack, '--yes', '--destroy-data')).toMatchObject({ status: 1, removed: [leaked], changed: [] });
 }
 
-describe.each(Object.entries(build.DATA_STORES))('rule 12: %s', (_name, add) => {
+describe.each(Object.entries(build.DATA_STORES))('a stack’s %s', (_name, add) => {
   test('is deleted by a retry only with approval', async () => {
     const { stack, id } = failed((data) => add(cli.account, { stack: data }));
 

@@ -1,5 +1,5 @@
 // The reads that tell of a data store's tags, protection and age. Stacks delete these things without a call.
-import { refuse, tagList, type Service } from '../service.ts';
+import { refuse, type Service, tagList } from '../service.ts';
 import { describeAll, findThing, lookUp, lowerCaseTagList } from './look-up.ts';
 
 const NOT_FOUND = 'ResourceNotFoundException';
@@ -161,6 +161,7 @@ export const dataStores: Service[] = [
     access: { '*': () => ({ on: '*', action: 'cassandra:Select' }) },
   },
   service('timestream-write', 'timestream', ['timestream-database', 'timestream-table'], NOT_FOUND, (by) => ({
+    DescribeEndpoints: () => ({ Endpoints: [{ Address: '127.0.0.1', CachePeriodInMinutes: 1440 }] }),
     DescribeDatabase: by('DatabaseName', under('Database')),
     DescribeTable: by(({ DatabaseName, TableName }) => `${DatabaseName}|${TableName}`, under('Table')),
     ListTagsForResource: by('ResourceARN', tagsAs('Tags')),
