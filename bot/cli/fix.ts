@@ -5,7 +5,7 @@ import { parseTarget, type Target } from '../core/target.ts';
 import { MINUTE, SECOND } from '../core/time.ts';
 import { count, listOf } from '../core/words.ts';
 import { diagnose, type Examination } from '../engine/diagnose.ts';
-import { act, type Host, type PassResult } from '../engine/pass.ts';
+import { act, type Host, type PassResult } from '../engine/execute.ts';
 import { type Consent, type ConsentFlags, consentFrom } from './consent.ts';
 import { firstLook } from './diagnose.ts';
 import { jsonReport } from './json-report.ts';

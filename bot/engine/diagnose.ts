@@ -14,7 +14,7 @@ import { HANG_AFTER } from '../core/time.ts';
 import { discover } from './discover.ts';
 import { ALL_KINDS } from './kinds.ts';
 import { clusterNameIn, placeOf, rootStackFor } from './resolve.ts';
-import { planRetry, RETRY_KIND } from './retry.ts';
+import { planRetry, RETRY_KIND } from './retry/index.ts';
 import {
   readClusterTarget,
   readStackTarget,

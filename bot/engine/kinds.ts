@@ -1,6 +1,6 @@
 import { KINDS } from '../blockers/index.ts';
 import type { Kind } from '../blockers/kind.ts';
-import { RETRY_KIND } from './retry.ts';
+import { RETRY_KIND } from './retry/index.ts';
 import { OBJECTION_KINDS } from './verify/objections.ts';
 
 /** Every kind that a diagnosis can list, the engine's own among them. Causes come before their side effects. */

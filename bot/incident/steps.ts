@@ -2,7 +2,7 @@
 import type { Actionable } from '../core/blocker.ts';
 import { planFor } from '../core/plan.ts';
 import type { Examination } from '../engine/diagnose.ts';
-import { act, type Action, type Host } from '../engine/pass.ts';
+import { act, type Action, type Host } from '../engine/execute.ts';
 import { isOutOfTime, type Needs } from './bot.ts';
 import { asFixer } from './fixer.ts';
 import { writeRecord } from './journal.ts';

@@ -7,7 +7,7 @@ import { EKS_ROWS } from './eks.ts';
 import { IAM_ROWS } from './iam.ts';
 import { LOAD_BALANCER_ROWS } from './load-balancers.ts';
 import { MOUNT_TARGET_ROW } from './mount-target.ts';
-import { NAMED_ROWS } from './named.ts';
+import { NAMED_ROWS } from './named/index.ts';
 import type { Inspection, Row } from './row.ts';
 
 export const ROWS: Row[] = [

@@ -57,5 +57,3 @@ export interface Row {
   /** The words of the AWS command that turns its protection off, and a warning about that command. */
   unprotect?: { command: (id: string) => string[]; caution?: string };
 }
-
-export { required } from '../aws/required.ts';

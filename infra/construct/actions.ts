@@ -1,5 +1,5 @@
 // The build replaces this module with its values, which keeps the kinds and the AWS SDK out of the construct's bundle.
-import { changeActions, readActions } from '../../bot/blockers/permissions.ts';
+import { changeActions, readActions } from '../../bot/engine/permissions.ts';
 
 export const READS = readActions();
 

@@ -8,8 +8,8 @@ import {
   Role,
 } from 'aws-cdk-lib/aws-iam';
 import type { Construct } from 'constructs';
-import { HANDLER_ACTIONS, VIA_CLOUDFORMATION } from '../../bot/blockers/stack/delete-handlers.ts';
 import { KEEP_TAG } from '../../bot/core/tags.ts';
+import { HANDLER_ACTIONS, VIA_CLOUDFORMATION } from '../../bot/engine/retry/delete-handlers.ts';
 import { CHANGES, READS } from './actions.ts';
 import { allowException } from './exceptions.ts';
 import { ROLE_NAMES } from './names.ts';

@@ -1,11 +1,11 @@
 // For the kinds that change things: passes in which each step has only the permissions that it declares.
 import { expect } from '@jest/globals';
 import { Aws } from '../../bot/aws/aws.ts';
-import { changeActions, readActions } from '../../bot/blockers/permissions.ts';
 import { emptyMemory } from '../../bot/core/memory.ts';
 import { approve, offerOf, offersIn } from '../../bot/core/rules/approval.ts';
 import { diagnose } from '../../bot/engine/diagnose.ts';
-import { act } from '../../bot/engine/pass.ts';
+import { act } from '../../bot/engine/execute.ts';
+import { changeActions, readActions } from '../../bot/engine/permissions.ts';
 import { MINUTE } from '../stand-in/index.ts';
 import { aws } from './naming.ts';
 

@@ -1,6 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
-import { KINDS } from '../../bot/blockers/index.ts';
+import { ALL_KINDS as KINDS } from '../../bot/engine/kinds.ts';
+import { DATA_STORE_TYPES } from '../../bot/resources/catalog.ts';
+import { ROWS } from '../../bot/resources/index.ts';
 
 const PAGE = new URL('../../docs/kinds.md', import.meta.url);
 const code = (words = []) => [...new Set(words)].map((word) => `\`${word}\``).join(' ');
@@ -10,15 +12,30 @@ function page() {
     const needs = changes.filter((action) => !action.includes(':Describe'));
     return `| ${code([name])} | ${summary} | ${tiers.join(', ')} | ${code(needs)}${optIn ? ` (opt-in \`${optIn}\`)` : ''} | ${code(reads)} |`;
   });
+  const types = ROWS.map(({ types, noun, reads }) => `| ${code(types)} | ${noun} | ${code(reads)} |`);
+  const unchecked = [...DATA_STORE_TYPES].filter((type) => !ROWS.some(({ types }) => types.includes(type))).sort();
   return [
     '# Kinds of blocker',
     '',
-    'Each kind proposes one of its tiers, and the [safety rules](safety.md) may make that stricter. A failed look-up is reported under the kind `unknown`. Besides the reads below, every diagnosis uses the common ones in `bot/blockers/permissions.ts`. `npm run docs:kinds` writes this page from the code.',
+    'Each kind proposes one of its tiers, and the [safety rules](safety.md) may make that stricter. A failed look-up is reported under the kind `unknown`. Besides the reads below, every diagnosis uses the common ones in `bot/engine/permissions.ts`. `npm run docs:kinds` writes this page from the code.',
     '',
     '<!-- prettier-ignore -->',
     '| Kind | What it is, and what Unstuck does | Tiers | Changes | Reads |',
     '| --- | --- | --- | --- | --- |',
     ...rows,
+    '',
+    '## Types that are checked with their own service',
+    '',
+    'Before a step or a retry deletes one of these, Unstuck reads its tags, its protection and its age. Any other type is checked in the tag index.',
+    '',
+    '<!-- prettier-ignore -->',
+    '| Type | Called | Reads |',
+    '| --- | --- | --- |',
+    ...types,
+    '',
+    '## Data stores that cannot be checked',
+    '',
+    `A retry that would delete one of these is \`manual\`: ${code(unchecked)}.`,
     '',
   ].join('\n');
 }

@@ -1,10 +1,10 @@
 // For the kinds that only name things: what a diagnosis says, and proof that approving all of it changes nothing.
 import { afterAll, expect } from '@jest/globals';
 import { Aws } from '../../bot/aws/aws.ts';
-import { readActions } from '../../bot/blockers/permissions.ts';
 import { isActionable } from '../../bot/core/blocker.ts';
 import { emptyMemory } from '../../bot/core/memory.ts';
 import { diagnose } from '../../bot/engine/diagnose.ts';
+import { readActions } from '../../bot/engine/permissions.ts';
 import { addRole, credentialsOf, startAws } from '../stand-in/index.ts';
 
 export const aws = await startAws();

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { Place } from '../../bot/aws/place.ts';
 import { sessionPolicy } from '../../bot/aws/session-policy.ts';
-import { DELETE_HANDLERS } from '../../bot/blockers/stack/delete-handlers.ts';
-import { retryPermissions } from '../../bot/blockers/stack/retry-policy.ts';
+import { DELETE_HANDLERS } from '../../bot/engine/retry/delete-handlers.ts';
+import { retryPermissions } from '../../bot/engine/retry/policy.ts';
 import { Resolved } from '../infra/resolve.ts';
 import { HOME, synthesise } from '../infra/synthesise.ts';
 import { evaluate } from '../stand-in/iam/policy.ts';

@@ -3,7 +3,7 @@ import { expect, test } from '@jest/globals';
 import { Stack } from 'aws-cdk-lib';
 import { AuthenticationMode, Cluster, KubernetesVersion } from 'aws-cdk-lib/aws-eks';
 import { LayerVersion } from 'aws-cdk-lib/aws-lambda';
-import { changeActions } from '../../bot/blockers/permissions.ts';
+import { changeActions } from '../../bot/engine/permissions.ts';
 import { Unstuck } from '../../infra/construct/index.ts';
 import { optionsSchema } from '../../infra/construct/options.ts';
 import { examplesIn } from './examples.ts';

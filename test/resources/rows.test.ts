@@ -4,7 +4,7 @@ import { Place } from '../../bot/aws/place.ts';
 import { isDataStore, protectionPropertyOf } from '../../bot/resources/catalog.ts';
 import { DATA_STORE_ROWS } from '../../bot/resources/data-stores/index.ts';
 import * as resources from '../../bot/resources/index.ts';
-import { NAMED_ROWS } from '../../bot/resources/named.ts';
+import { NAMED_ROWS } from '../../bot/resources/named/index.ts';
 import { actionsWhere } from '../infra/iam-data.ts';
 import * as build from '../stand-in/index.ts';
 

@@ -101,5 +101,6 @@ export function stuckAccount(aws, blueprint) {
   const isStale = hasFailed && blueprint.isStale;
   if (isStale) aws.clock.advance(30 * build.DAY);
   const rescue = rescued && (() => account.remove(rescued));
-  return { ...site, account, root, ids, isStale, rescue, held: site.held || Boolean(hazard) };
+  const hasData = remaining.some(({ piece }) => piece.holdsData);
+  return { ...site, hasData, account, root, ids, isStale, rescue, held: site.held || Boolean(hazard) };
 }

@@ -4,7 +4,7 @@ import { emptyMemory } from '../../bot/core/memory.ts';
 import { approve, offerOf, offersIn } from '../../bot/core/rules/approval.ts';
 import { parseTarget } from '../../bot/core/target.ts';
 import { diagnose } from '../../bot/engine/diagnose.ts';
-import { act } from '../../bot/engine/pass.ts';
+import { act } from '../../bot/engine/execute.ts';
 import * as build from '../stand-in/index.ts';
 
 export const BOT = { type: 'bot', mode: 'auto', optIns: ['emptying', 'iam'], ownStackIds: [] };

@@ -35,9 +35,12 @@ const BREAKS = [
   { rule: 12, ...switchingOff('retry', 'askAfterRescue') },
   {
     rule: 12,
-    ...editing('an old request covers data', 'engine/retry', 'missingIntent(situation) === undefined', 'true'),
+    ...editing('an old request covers data', 'engine/retry/index', 'missingIntent(situation) === undefined', 'true'),
   },
-  { rule: 12, ...editing('an approval covers any data store', 'engine/retry', 'risksOfRetry(retry, destroys)', '[]') },
+  {
+    rule: 12,
+    ...editing('an approval covers any data store', 'engine/retry/index', 'risksOfRetry(retry, destroys)', '[]'),
+  },
 ];
 
 const root = join(import.meta.dirname, '../..');

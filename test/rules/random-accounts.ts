@@ -6,7 +6,7 @@ import { blueprints, stuckAccount } from './blueprints.ts';
 import { runBot } from './bot.ts';
 
 async function check(aws, blueprint, tally) {
-  const { account, root, network, ids, held, hasWorkload, isStale, rescue } = stuckAccount(aws, blueprint);
+  const { account, root, network, ids, held, hasWorkload, hasData, isStale, rescue } = stuckAccount(aws, blueprint);
   let memory = emptyMemory();
   const before = account.snapshot();
   const touched = (watched) => {
@@ -29,7 +29,8 @@ async function check(aws, blueprint, tally) {
   assert.deepEqual(gone([...ids.approval, ...ids.data]), [], 'Something went unapproved.');
   if (rescue) assert.equal(root.status, 'DELETE_FAILED', 'A stack that was being rescued was retried unasked.');
   const needsNobody =
-    ids.approval.length + ids.data.length === 0 &&
+    ids.approval.length === 0 &&
+    !hasData &&
     !blueprint.abandoned.includes('silent custom resource') &&
     !held &&
     !isStale &&

@@ -1,6 +1,6 @@
 import * as sdk from '@aws-sdk/client-bedrock-agentcore-control';
-import { inspector, listedTags } from './inspector.ts';
 import { parse } from '@aws-sdk/util-arn-parser';
+import { inspector, listedTags } from '../inspector.ts';
 
 export const memory = inspector(sdk.BedrockAgentCoreControlClient, {
   notFound: ['ResourceNotFoundException'],

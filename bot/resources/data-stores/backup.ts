@@ -1,10 +1,9 @@
 import * as sdk from '@aws-sdk/client-backup';
-import { collect, once } from '../../aws/aws.ts';
+import { type Aws, collect, once } from '../../aws/aws.ts';
 import { isDenied } from '../../aws/errors.ts';
-import { required } from '../row.ts';
+import { required } from '../../aws/required.ts';
+import { created, inspector, pagedTags } from '../inspector.ts';
 import { contentsOf, sample, SAMPLE_SIZE } from './contents.ts';
-import { created, inspector, pagedTags } from './inspector.ts';
-import type { Aws } from '../../aws/aws.ts';
 
 const paging = (aws: Aws) => ({ client: aws.client(sdk.BackupClient) });
 

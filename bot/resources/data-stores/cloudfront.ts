@@ -1,7 +1,7 @@
 import * as sdk from '@aws-sdk/client-cloudfront';
+import { required } from '../../aws/required.ts';
 import { tagsOf } from '../../aws/tags.ts';
-import { required } from '../row.ts';
-import { inspector, noLaterThan } from './inspector.ts';
+import { inspector, noLaterThan } from '../inspector.ts';
 
 export const keyValueStore = inspector(sdk.CloudFrontClient, {
   notFound: ['EntityNotFound'],

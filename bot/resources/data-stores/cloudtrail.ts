@@ -1,5 +1,5 @@
 import * as sdk from '@aws-sdk/client-cloudtrail';
-import { inspector, pagedTags } from './inspector.ts';
+import { inspector, pagedTags } from '../inspector.ts';
 
 export const eventDataStore = inspector(sdk.CloudTrailClient, {
   notFound: ['EventDataStoreNotFoundException'],

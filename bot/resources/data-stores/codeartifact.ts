@@ -1,7 +1,7 @@
 import * as sdk from '@aws-sdk/client-codeartifact';
-import { amountOf, contentsOf, sample, SAMPLE_SIZE } from './contents.ts';
-import { created, inspector, listedTags } from './inspector.ts';
 import { parse } from '@aws-sdk/util-arn-parser';
+import { created, inspector, listedTags } from '../inspector.ts';
+import { amountOf, contentsOf, sample, SAMPLE_SIZE } from './contents.ts';
 
 const notFound = ['ResourceNotFoundException'];
 

@@ -1,7 +1,7 @@
 import * as sdk from '@aws-sdk/client-codecommit';
 import { collect, once } from '../../aws/aws.ts';
+import { inspector, pagedTags, pagesOf } from '../inspector.ts';
 import { contentsOf, sample } from './contents.ts';
-import { inspector, pagedTags, pagesOf } from './inspector.ts';
 
 const repositories = once((aws) =>
   collect(sdk.paginateListRepositories({ client: aws.client(sdk.CodeCommitClient) }, {}), (page) => page.repositories),

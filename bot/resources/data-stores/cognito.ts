@@ -1,6 +1,6 @@
 import * as sdk from '@aws-sdk/client-cognito-identity-provider';
+import { deletionProtection, inspector } from '../inspector.ts';
 import { amountOf } from './contents.ts';
-import { deletionProtection, inspector } from './inspector.ts';
 
 export const userPool = inspector(sdk.CognitoIdentityProviderClient, {
   notFound: ['ResourceNotFoundException'],

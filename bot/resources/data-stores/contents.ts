@@ -1,6 +1,7 @@
 // Whether a container is empty, and roughly what it holds, from one small page of its contents.
+import { required } from '../../aws/required.ts';
 import { count } from '../../core/words.ts';
-import { required, type StoredData } from '../row.ts';
+import type { StoredData } from '../row.ts';
 
 export const SAMPLE_SIZE = 100;
 

@@ -1,5 +1,5 @@
 import * as sdk from '@aws-sdk/client-dax';
-import { inspector, noLaterThan, pagedTags, pagesOf } from './inspector.ts';
+import { inspector, noLaterThan, pagedTags, pagesOf } from '../inspector.ts';
 
 export const cluster = inspector(sdk.DAXClient, {
   notFound: ['ClusterNotFoundFault'],

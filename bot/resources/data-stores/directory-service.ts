@@ -1,5 +1,5 @@
 import * as sdk from '@aws-sdk/client-directory-service';
-import { inspector, pagedTags } from './inspector.ts';
+import { inspector, pagedTags } from '../inspector.ts';
 
 export const directory = inspector(sdk.DirectoryServiceClient, {
   notFound: ['EntityDoesNotExistException'],

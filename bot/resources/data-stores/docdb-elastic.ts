@@ -1,5 +1,5 @@
 import * as sdk from '@aws-sdk/client-docdb-elastic';
-import { inspector, listedTags } from './inspector.ts';
+import { inspector, listedTags } from '../inspector.ts';
 
 export const cluster = inspector(sdk.DocDBElasticClient, {
   notFound: ['ResourceNotFoundException'],

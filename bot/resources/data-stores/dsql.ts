@@ -1,5 +1,5 @@
 import * as sdk from '@aws-sdk/client-dsql';
-import { deletionProtection, inspector } from './inspector.ts';
+import { deletionProtection, inspector } from '../inspector.ts';
 
 export const cluster = inspector(sdk.DSQLClient, {
   notFound: ['ResourceNotFoundException'],

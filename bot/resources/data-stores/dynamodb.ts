@@ -2,8 +2,8 @@ import * as sdk from '@aws-sdk/client-dynamodb';
 import type { Aws } from '../../aws/aws.ts';
 import { Place } from '../../aws/place.ts';
 import { hasKeepTag, KEEP_TAG } from '../../core/tags.ts';
+import { created, deletionProtection, inspector, type Lookup, pagedTags, pagesOf } from '../inspector.ts';
 import { amountOf } from './contents.ts';
-import { created, deletionProtection, inspector, type Lookup, pagedTags, pagesOf } from './inspector.ts';
 
 const notFound = ['ResourceNotFoundException'];
 

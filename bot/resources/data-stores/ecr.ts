@@ -1,6 +1,6 @@
 import * as sdk from '@aws-sdk/client-ecr';
+import { created, inspector, listedTags } from '../inspector.ts';
 import { contentsOf, sample, SAMPLE_SIZE } from './contents.ts';
-import { created, inspector, listedTags } from './inspector.ts';
 
 export const repository = inspector(sdk.ECRClient, {
   notFound: ['RepositoryNotFoundException'],

@@ -1,7 +1,7 @@
 import * as sdk from '@aws-sdk/client-efs';
 import { tagsOf } from '../../aws/tags.ts';
+import { inspector } from '../inspector.ts';
 import { amountOf } from './contents.ts';
-import { inspector } from './inspector.ts';
 
 export const fileSystem = inspector(sdk.EFSClient, {
   notFound: ['FileSystemNotFound'],

@@ -1,5 +1,5 @@
 import * as sdk from '@aws-sdk/client-elasticache';
-import { created, inspector, listedTags } from './inspector.ts';
+import { created, inspector, listedTags } from '../inspector.ts';
 
 const read = async (client: sdk.ElastiCacheClient, ResourceName: string, createdAt: Date | undefined) => ({
   tags: listedTags((await client.send(new sdk.ListTagsForResourceCommand({ ResourceName }))).TagList),

@@ -1,6 +1,6 @@
 import * as sdk from '@aws-sdk/client-eventbridge';
+import { created, inspector } from '../inspector.ts';
 import { amountOf } from './contents.ts';
-import { created, inspector } from './inspector.ts';
 
 export const archive = inspector(sdk.EventBridgeClient, {
   notFound: ['ResourceNotFoundException'],

@@ -1,6 +1,6 @@
 import * as sdk from '@aws-sdk/client-firehose';
-import { required } from '../row.ts';
-import { created, inspector, pagedTags, pagesOf } from './inspector.ts';
+import { required } from '../../aws/required.ts';
+import { created, inspector, pagedTags, pagesOf } from '../inspector.ts';
 
 export const stream = inspector(sdk.FirehoseClient, {
   notFound: ['ResourceNotFoundException'],

@@ -1,6 +1,6 @@
 import * as sdk from '@aws-sdk/client-fsx';
 import { tagsOf } from '../../aws/tags.ts';
-import { inspector, pagedTags } from './inspector.ts';
+import { inspector, pagedTags } from '../inspector.ts';
 
 export const fileSystem = inspector(sdk.FSxClient, {
   notFound: ['FileSystemNotFound'],

@@ -1,5 +1,5 @@
 import * as sdk from '@aws-sdk/client-glue';
-import { created, inspector, listedTags } from './inspector.ts';
+import { created, inspector, listedTags } from '../inspector.ts';
 
 /** Its tables' definitions go with it, whoever made them. Glue keeps names in lower case. */
 export const database = inspector(sdk.GlueClient, {

@@ -1,5 +1,5 @@
+import { lazily } from '../lazily.ts';
 import type { Row } from '../row.ts';
-import { lazily } from './lazily.ts';
 
 const families = (name: string): string[] => ['RDS', 'DocDB', 'Neptune'].map((family) => `AWS::${family}::${name}`);
 

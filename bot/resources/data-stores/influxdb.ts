@@ -1,6 +1,5 @@
 import * as sdk from '@aws-sdk/client-timestream-influxdb';
-import { inspector, listedTags } from './inspector.ts';
-import type { Lookup } from './inspector.ts';
+import { inspector, listedTags, type Lookup } from '../inspector.ts';
 
 type Client = sdk.TimestreamInfluxDBClient;
 

@@ -1,6 +1,6 @@
 import * as sdk from '@aws-sdk/client-keyspaces';
-import { required } from '../row.ts';
-import { created, inspector, pagedTags } from './inspector.ts';
+import { required } from '../../aws/required.ts';
+import { created, inspector, pagedTags } from '../inspector.ts';
 
 const notFound = ['ResourceNotFoundException'];
 

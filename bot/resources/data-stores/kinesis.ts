@@ -1,7 +1,7 @@
 import * as sdk from '@aws-sdk/client-kinesis';
 import { NodeHttpHandler, type NodeHttpHandlerOptions } from '@smithy/node-http-handler';
-import { required } from '../row.ts';
-import { created, inspector, pagedTags, pagesOf } from './inspector.ts';
+import { required } from '../../aws/required.ts';
+import { created, inspector, pagedTags, pagesOf } from '../inspector.ts';
 
 /** By default this one client speaks HTTP/2, whose handler ignores the time-outs that every client is given. */
 class Http1KinesisClient extends sdk.KinesisClient {

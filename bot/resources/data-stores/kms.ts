@@ -1,5 +1,5 @@
 import * as sdk from '@aws-sdk/client-kms';
-import { created, inspector, pagedTags } from './inspector.ts';
+import { created, inspector, pagedTags } from '../inspector.ts';
 
 export const key = inspector(sdk.KMSClient, {
   notFound: ['NotFoundException'],

@@ -1,5 +1,5 @@
 import * as sdk from '@aws-sdk/client-memorydb';
-import { inspector, listedTags, noLaterThan } from './inspector.ts';
+import { inspector, listedTags, noLaterThan } from '../inspector.ts';
 
 export const cluster = inspector(sdk.MemoryDBClient, {
   notFound: ['ClusterNotFoundFault'],

@@ -1,5 +1,5 @@
 import * as sdk from '@aws-sdk/client-kafka';
-import { inspector } from './inspector.ts';
+import { inspector } from '../inspector.ts';
 
 export const cluster = inspector(sdk.KafkaClient, {
   notFound: ['NotFoundException'],

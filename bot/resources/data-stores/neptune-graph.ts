@@ -1,5 +1,5 @@
 import * as sdk from '@aws-sdk/client-neptune-graph';
-import { deletionProtection, inspector, listedTags } from './inspector.ts';
+import { deletionProtection, inspector, listedTags } from '../inspector.ts';
 
 export const graph = inspector(sdk.NeptuneGraphClient, {
   notFound: ['ResourceNotFoundException'],

@@ -1,5 +1,5 @@
 import * as sdk from '@aws-sdk/client-opensearchserverless';
-import { deletionProtection, inspector, listedTags } from './inspector.ts';
+import { deletionProtection, inspector, listedTags } from '../inspector.ts';
 
 export const collection = inspector(sdk.OpenSearchServerlessClient, {
   notFound: [],

@@ -1,6 +1,6 @@
 import * as sdk from '@aws-sdk/client-opensearch';
-import { required } from '../row.ts';
-import { inspector, listedTags, noLaterThan } from './inspector.ts';
+import { required } from '../../aws/required.ts';
+import { inspector, listedTags, noLaterThan } from '../inspector.ts';
 
 export const domain = inspector(sdk.OpenSearchClient, {
   notFound: ['ResourceNotFoundException'],

@@ -1,6 +1,6 @@
 import * as sdk from '@aws-sdk/client-amp';
-import { inspector } from './inspector.ts';
 import { parse } from '@aws-sdk/util-arn-parser';
+import { inspector } from '../inspector.ts';
 
 export const workspace = inspector(sdk.AmpClient, {
   notFound: ['ResourceNotFoundException'],

@@ -1,7 +1,7 @@
 import * as sdk from '@aws-sdk/client-rds';
 import { tagsOf } from '../../aws/tags.ts';
+import { created, deletionProtection, inspector } from '../inspector.ts';
 import { amountOf } from './contents.ts';
-import { created, deletionProtection, inspector } from './inspector.ts';
 
 // RDS keeps identifiers in lower case, whatever the template says. DocumentDB and Neptune answer through its API too.
 

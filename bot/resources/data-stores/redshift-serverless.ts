@@ -1,5 +1,5 @@
 import * as sdk from '@aws-sdk/client-redshift-serverless';
-import { created, inspector, listedTags } from './inspector.ts';
+import { created, inspector, listedTags } from '../inspector.ts';
 
 export const namespace = inspector(sdk.RedshiftServerlessClient, {
   notFound: ['ResourceNotFoundException'],

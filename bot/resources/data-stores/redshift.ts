@@ -1,6 +1,6 @@
 import * as sdk from '@aws-sdk/client-redshift';
 import { tagsOf } from '../../aws/tags.ts';
-import { created, inspector } from './inspector.ts';
+import { created, inspector } from '../inspector.ts';
 
 export const cluster = inspector(sdk.RedshiftClient, {
   notFound: ['ClusterNotFoundFault'],

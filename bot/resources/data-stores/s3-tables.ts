@@ -1,8 +1,8 @@
 import * as sdk from '@aws-sdk/client-s3tables';
 import { once } from '../../aws/aws.ts';
 import { hasKeepTag, KEEP_TAG } from '../../core/tags.ts';
+import { created, inspector, listedTags } from '../inspector.ts';
 import { contentsOf, sample, SAMPLE_SIZE } from './contents.ts';
-import { created, inspector, listedTags } from './inspector.ts';
 
 const notFound = ['NotFoundException'];
 

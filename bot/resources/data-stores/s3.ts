@@ -1,11 +1,10 @@
+import { paginateGetResources, ResourceGroupsTaggingAPIClient } from '@aws-sdk/client-resource-groups-tagging-api';
 import * as sdk from '@aws-sdk/client-s3';
 import { collect, once } from '../../aws/aws.ts';
 import { unless } from '../../aws/errors.ts';
-import { required } from '../row.ts';
+import { required } from '../../aws/required.ts';
+import { inspector, listedTags, type Lookup, noLaterThan, pagedTags } from '../inspector.ts';
 import { contentsOf, SAMPLE_SIZE } from './contents.ts';
-import { inspector, listedTags, noLaterThan, pagedTags } from './inspector.ts';
-import { paginateGetResources, ResourceGroupsTaggingAPIClient } from '@aws-sdk/client-resource-groups-tagging-api';
-import type { Lookup } from './inspector.ts';
 
 /** A bucket's name can pass to another account at any moment, so every call names the owner that it expects. */
 const owned = ({ id, place }: Lookup<sdk.S3Client>) => ({ Bucket: id, ExpectedBucketOwner: place.account });

@@ -1,6 +1,6 @@
 import * as sdk from '@aws-sdk/client-secrets-manager';
 import { tagsOf } from '../../aws/tags.ts';
-import { created, inspector } from './inspector.ts';
+import { created, inspector } from '../inspector.ts';
 
 /** One that is scheduled for deletion still counts: it can be restored until CloudFormation deletes it for good. */
 export const secret = inspector(sdk.SecretsManagerClient, {

@@ -1,7 +1,7 @@
 import * as sdk from '@aws-sdk/client-timestream-write';
-import { required } from '../row.ts';
+import { required } from '../../aws/required.ts';
+import { created, inspector, listedTags } from '../inspector.ts';
 import { amountOf } from './contents.ts';
-import { created, inspector, listedTags } from './inspector.ts';
 
 const notFound = ['ResourceNotFoundException'];
 

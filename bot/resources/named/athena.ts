@@ -1,6 +1,6 @@
 import * as sdk from '@aws-sdk/client-athena';
 import { hasCode } from '../../aws/errors.ts';
-import { created, inspector, pagedTags } from '../data-stores/inspector.ts';
+import { created, inspector, pagedTags } from '../inspector.ts';
 
 /** Athena has one code for every refusal, so only the wording tells "no such workgroup" from the rest. */
 function absent(error: unknown): 'not-found' {

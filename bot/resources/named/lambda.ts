@@ -1,9 +1,8 @@
 import * as sdk from '@aws-sdk/client-lambda';
-import { once } from '../../aws/aws.ts';
-import { required } from '../row.ts';
+import { type Aws, once } from '../../aws/aws.ts';
+import { required } from '../../aws/required.ts';
 import { STACK_TAG } from '../../core/tags.ts';
-import { inspector, listedTags, noLaterThan } from '../data-stores/inspector.ts';
-import type { Aws } from '../../aws/aws.ts';
+import { inspector, listedTags, noLaterThan } from '../inspector.ts';
 
 const notFound = ['ResourceNotFoundException'];
 

@@ -1,5 +1,5 @@
 import * as sdk from '@aws-sdk/client-cloudwatch-logs';
-import { created, deletionProtection, inspector, listedTags } from '../data-stores/inspector.ts';
+import { created, deletionProtection, inspector, listedTags } from '../inspector.ts';
 
 async function describe(client: sdk.CloudWatchLogsClient, name: string): Promise<sdk.LogGroup | undefined> {
   // The listing is in order of name, so the group comes before any others that its name is a prefix of.

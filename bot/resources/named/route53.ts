@@ -1,7 +1,7 @@
 import * as sdk from '@aws-sdk/client-route-53';
+import { required } from '../../aws/required.ts';
 import { tagsOf } from '../../aws/tags.ts';
-import { required } from '../row.ts';
-import { inspector } from '../data-stores/inspector.ts';
+import { inspector } from '../inspector.ts';
 
 export const hostedZone = inspector(sdk.Route53Client, {
   notFound: ['NoSuchHostedZone'],

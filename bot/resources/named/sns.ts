@@ -1,5 +1,5 @@
 import * as sdk from '@aws-sdk/client-sns';
-import { inspector, listedTags } from '../data-stores/inspector.ts';
+import { inspector, listedTags } from '../inspector.ts';
 
 export const topic = inspector(sdk.SNSClient, {
   notFound: ['NotFoundException', 'ResourceNotFoundException'],

@@ -1,6 +1,6 @@
 import * as sdk from '@aws-sdk/client-sqs';
-import { created, inspector } from '../data-stores/inspector.ts';
 import { SECOND } from '../../core/time.ts';
+import { created, inspector } from '../inspector.ts';
 
 export const queue = inspector(sdk.SQSClient, {
   notFound: ['QueueDoesNotExist'],

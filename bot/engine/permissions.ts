@@ -1,6 +1,6 @@
 import type { OptIn } from '../core/blocker.ts';
-import { ALL_KINDS } from '../engine/kinds.ts';
 import { ROWS } from '../resources/index.ts';
+import { ALL_KINDS } from './kinds.ts';
 
 /** What any diagnosis reads, besides what the kinds and the rows declare. */
 const COMMON_READS = [

@@ -1,10 +1,11 @@
 // What every row's `inspect` is made from.
-import type { Aws, AwsSettings } from '../../aws/aws.ts';
-import { hasCode } from '../../aws/errors.ts';
-import type { Place } from '../../aws/place.ts';
-import type { Tags } from '../../core/tags.ts';
-import { arnOf } from '../catalog.ts';
-import { type Age, type Inspection, required, type Row } from '../row.ts';
+import type { Aws, AwsSettings } from '../aws/aws.ts';
+import { hasCode } from '../aws/errors.ts';
+import type { Place } from '../aws/place.ts';
+import { required } from '../aws/required.ts';
+import type { Tags } from '../core/tags.ts';
+import { arnOf } from './catalog.ts';
+import type { Age, Inspection, Row } from './row.ts';
 
 type Inspect = Row['inspect'];
 type SdkClient = InstanceType<Parameters<Aws['client']>[0]>;

@@ -1,25 +1,23 @@
 // The retry of a failed delete. It is no blocker of a kind: the engine makes it from what the stack has yet to delete.
-import { createHash } from 'node:crypto';
-import { CloudFormationClient, DeleteStackCommand } from '@aws-sdk/client-cloudformation';
-import type { Aws } from '../aws/aws.ts';
-import { CLUSTER_TYPES } from '../aws/eks.ts';
-import { unless } from '../aws/errors.ts';
-import { failedToCreate, OWN_TOKEN_PREFIX } from '../aws/stack-history.ts';
-import type { StackTree } from '../aws/stack-tree.ts';
-import { describeStack, eventsOf, isRetryable, type KnownStack } from '../aws/stacks.ts';
-import type { DiagnosisContext } from '../blockers/context.ts';
-import { awsCommand, type Kind, type Run } from '../blockers/kind.ts';
-import { hasFailed } from '../blockers/resource-status.ts';
-import { RETRY_ACTIONS, retryAccess } from '../blockers/stack/retry-access.ts';
-import { failedLookup } from '../blockers/unknown.ts';
-import type { Blocker, Skip } from '../core/blocker.ts';
-import type { Situation } from '../core/diagnosis.ts';
-import { valueOf } from '../core/facts.ts';
-import { dataStoresIn, describeDataStore, describeDeletions, type Retry, risksOfRetry } from '../core/retry.ts';
-import { objectionTo } from '../core/rules/checked.ts';
-import { missingIntent } from '../core/rules/permission.ts';
-import { listOf, nounFor } from '../core/words.ts';
-import { keyOf } from './discover.ts';
+import type { Aws } from '../../aws/aws.ts';
+import { CLUSTER_TYPES } from '../../aws/eks.ts';
+import { failedToCreate } from '../../aws/stack-history.ts';
+import type { StackTree } from '../../aws/stack-tree.ts';
+import { isRetryable, type KnownStack } from '../../aws/stacks.ts';
+import type { DiagnosisContext } from '../../blockers/context.ts';
+import { awsCommand, type Kind, type Run } from '../../blockers/kind.ts';
+import { hasFailed } from '../../blockers/resource-status.ts';
+import { failedLookup } from '../../blockers/unknown.ts';
+import type { Blocker } from '../../core/blocker.ts';
+import type { Situation } from '../../core/diagnosis.ts';
+import { valueOf } from '../../core/facts.ts';
+import { dataStoresIn, describeDataStore, describeDeletions, type Retry, risksOfRetry } from '../../core/retry.ts';
+import { objectionTo } from '../../core/rules/checked.ts';
+import { missingIntent } from '../../core/rules/permission.ts';
+import { listOf, nounFor } from '../../core/words.ts';
+import { keyOf } from '../discover.ts';
+import { RETRY_ACTIONS, retryAccess } from './access.ts';
+import { deleteAgain } from './delete-stack.ts';
 
 export const RETRY_KIND: Kind = {
   name: 'retry',
@@ -35,51 +33,6 @@ export const RETRY_KIND: Kind = {
 function stackToRetry({ root, stacks }: StackTree): KnownStack | undefined {
   if (root.StackStatus !== 'DELETE_COMPLETE') return isRetryable(root) ? root : undefined;
   return stacks.find(({ StackStatus }) => StackStatus === 'DELETE_FAILED');
-}
-
-/** One token per failure, so that repeating the call after a crash starts no second delete. */
-async function tokenFor(aws: Aws, stackId: string): Promise<string> {
-  let latest = '';
-  for await (const { EventId = '' } of eventsOf(aws, stackId)) {
-    latest = EventId;
-    break;
-  }
-  return OWN_TOKEN_PREFIX + createHash('sha256').update(`${stackId} ${latest}`).digest('hex').slice(0, 32);
-}
-
-async function deleteAgain(
-  top: KnownStack,
-  skips: Skip[],
-  RoleARN: string | undefined,
-  context: DiagnosisContext,
-  fixer: Aws,
-): Promise<'unfinished' | void> {
-  // Only its own stack can retain a resource, so children go first. The tree lists them after their parents.
-  const skipsIn = ({ StackId, StackStatus }: KnownStack): string[] =>
-    StackStatus === 'DELETE_FAILED'
-      ? skips.filter(({ stackId }) => stackId === StackId).map(({ logicalId }) => logicalId)
-      : [];
-  const rolledBack = top.StackStatus === 'ROLLBACK_FAILED';
-  const stack = (rolledBack ? top : context.tree?.stacks.findLast((one) => skipsIn(one).length > 0)) ?? top;
-
-  const reader = context.aws.fresh();
-  const [topNow, stackNow, token] = await Promise.all([
-    describeStack(reader, top.StackId),
-    describeStack(reader, stack.StackId),
-    tokenFor(reader, stack.StackId),
-  ]);
-  if (topNow?.StackStatus !== top.StackStatus || stackNow?.StackStatus !== stack.StackStatus) return 'unfinished';
-
-  const retained = [...new Set(skipsIn(stack))];
-  const command = new DeleteStackCommand({
-    StackName: stack.StackId,
-    RetainResources: retained.length > 0 ? retained : undefined,
-    ClientRequestToken: token,
-    RoleARN,
-  });
-  await unless('TokenAlreadyExistsException', fixer.client(CloudFormationClient).send(command));
-  // Nothing can be retained until a plain delete has failed.
-  if (stack !== top || (rolledBack && skips.length > 0)) return 'unfinished';
 }
 
 function evidenceFor(retry: Retry, { members }: StackTree, { toDelete }: DiagnosisContext): string[] {

@@ -1,5 +1,5 @@
-import { lazily } from './data-stores/lazily.ts';
-import type { Row } from './row.ts';
+import { lazily } from '../lazily.ts';
+import type { Row } from '../row.ts';
 
 /** What is no data store, but can be protected, or has a name that another resource can take. */
 export const NAMED_ROWS: Row[] = [
@@ -7,19 +7,19 @@ export const NAMED_ROWS: Row[] = [
     types: ['AWS::Lambda::Function'],
     noun: 'function',
     reads: ['lambda:GetFunctionConfiguration', 'lambda:ListTags'],
-    inspect: lazily(() => import('./named/lambda.ts'), 'lambdaFunction'),
+    inspect: lazily(() => import('./lambda.ts'), 'lambdaFunction'),
   },
   {
     types: ['AWS::Lambda::Version'],
     noun: 'function version',
     reads: ['lambda:GetFunctionConfiguration', 'lambda:ListTags'],
-    inspect: lazily(() => import('./named/lambda.ts'), 'version'),
+    inspect: lazily(() => import('./lambda.ts'), 'version'),
   },
   {
     types: ['AWS::Logs::LogGroup'],
     noun: 'log group',
     reads: ['logs:DescribeLogGroups', 'logs:ListTagsForResource'],
-    inspect: lazily(() => import('./named/logs.ts'), 'logGroup'),
+    inspect: lazily(() => import('./logs.ts'), 'logGroup'),
     unprotect: {
       command: (id) => [
         'logs',
@@ -34,30 +34,30 @@ export const NAMED_ROWS: Row[] = [
     types: ['AWS::Route53::HostedZone'],
     noun: 'hosted zone',
     reads: ['route53:GetHostedZone', 'route53:ListTagsForResource'],
-    inspect: lazily(() => import('./named/route53.ts'), 'hostedZone'),
+    inspect: lazily(() => import('./route53.ts'), 'hostedZone'),
   },
   {
     types: ['AWS::Athena::WorkGroup'],
     noun: 'Athena workgroup',
     reads: ['athena:GetWorkGroup', 'athena:ListTagsForResource'],
-    inspect: lazily(() => import('./named/athena.ts'), 'workgroup'),
+    inspect: lazily(() => import('./athena.ts'), 'workgroup'),
   },
   {
     types: ['AWS::S3Tables::Namespace'],
     noun: 'S3 Tables namespace',
     reads: ['s3tables:GetNamespace', 's3tables:ListTagsForResource'],
-    inspect: lazily(() => import('./data-stores/s3-tables.ts'), 'namespace'),
+    inspect: lazily(() => import('../data-stores/s3-tables.ts'), 'namespace'),
   },
   {
     types: ['AWS::SNS::Topic'],
     noun: 'SNS topic',
     reads: ['sns:ListTagsForResource'],
-    inspect: lazily(() => import('./named/sns.ts'), 'topic'),
+    inspect: lazily(() => import('./sns.ts'), 'topic'),
   },
   {
     types: ['AWS::SQS::Queue'],
     noun: 'SQS queue',
     reads: ['sqs:GetQueueAttributes', 'sqs:ListQueueTags'],
-    inspect: lazily(() => import('./named/sqs.ts'), 'queue'),
+    inspect: lazily(() => import('./sqs.ts'), 'queue'),
   },
 ];

@@ -1,12 +1,12 @@
 // The permissions under which a retry runs.
 import type { Member, StackTree } from '../../aws/stack-tree.ts';
 import { isRetryable } from '../../aws/stacks.ts';
+import type { DiagnosisContext } from '../../blockers/context.ts';
+import { actionsToRemove, NETWORK_TYPES } from '../../blockers/network/removal.ts';
 import type { Permission } from '../../core/blocker.ts';
-import type { DiagnosisContext } from '../context.ts';
-import { actionsToRemove, NETWORK_TYPES } from '../network/removal.ts';
 import { DELETE_HANDLERS, isHandled } from './delete-handlers.ts';
 import { grantFor } from './handler-grants.ts';
-import { DELETE_STACK, type RetryNeeds, retryPermissions } from './retry-policy.ts';
+import { DELETE_STACK, type RetryNeeds, retryPermissions } from './policy.ts';
 
 /** The fixer role has the rest of what the delete handlers call only through CloudFormation. */
 export const RETRY_ACTIONS = [DELETE_STACK, ...actionsToRemove(...NETWORK_TYPES)];

@@ -1,8 +1,8 @@
 // Which resources CloudFormation's delete handlers act on, for each member of a stack.
 import { aclsBy, byIds, routeTablesBy } from '../../aws/network.ts';
 import type { Member } from '../../aws/stack-tree.ts';
-import type { DiagnosisContext } from '../context.ts';
-import { locate } from '../network/locate.ts';
+import type { DiagnosisContext } from '../../blockers/context.ts';
+import { locate } from '../../blockers/network/locate.ts';
 import { DELETE_HANDLERS, type HandledType } from './delete-handlers.ts';
 
 /** What deleting one member takes. */
