@@ -234,3 +234,16 @@ export const memberIdsOf = async (aws: Aws, vpcId: string, groupId: string): Pro
 /** Those of these ids that exist. */
 export const byIds = async <Item>(aws: Aws, read: FilteredRead<Item>, ids: string[]): Promise<Item[]> =>
   (await Promise.all([...new Set(ids)].map((id) => read.find(aws, id)))).filter((item) => item !== undefined);
+
+/** One of the reads above, for any number of values. */
+export async function byFilter<Item>(
+  aws: Aws,
+  read: FilteredRead<Item>,
+  filter: string,
+  values: string[],
+): Promise<Item[]> {
+  const batches = Array.from({ length: Math.ceil(values.length / MAX_FILTER_VALUES) }, (_, n) =>
+    values.slice(n * MAX_FILTER_VALUES, (n + 1) * MAX_FILTER_VALUES),
+  );
+  return (await Promise.all(batches.map((batch) => read(aws, filter, ...batch)))).flat();
+}

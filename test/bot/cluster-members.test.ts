@@ -38,6 +38,6 @@ describe.each([
 
   test('fails on an answer that lacks the member', async () => {
     operations[operation] = () => ({});
-    await expect(membersOf(aws, cluster.name)).rejects.toThrow('EKS gave no description');
+    await expect(membersOf(aws, cluster.name)).rejects.toThrow(/incomplete/);
   });
 });

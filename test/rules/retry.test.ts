@@ -1,4 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
+import { emptyMemory } from '../../bot/core/memory.ts';
 import { planFor } from '../../bot/core/plan.ts';
 import { approve, offerOf, offersIn } from '../../bot/core/rules/approval.ts';
 import { KEEP } from '../blockers/site.ts';
@@ -302,6 +303,14 @@ describe('rule 12: a rescue', () => {
     [instance, leaked].forEach((id) => cli.account.remove(id));
 
     expect((await diagnoseAsBot(cli, stack.id, { memory })).tiers).toEqual({ [stack.id]: 'approval' });
+  });
+
+  test('a bucket that somebody chose to keep is not deleted once its owner has emptied it', async () => {
+    const { stack } = failed((data) => build.addBucket(cli.account, { stack: data, name: 'uploads' }));
+    const keeping = async (id) =>
+      (await diagnoseAsBot(cli, stack.id, { memory: { ...emptyMemory(), kept: [id] } })).tiers[stack.id];
+
+    expect([await keeping('uploads'), await keeping('eni-0123456789abcdef0')]).toEqual(['manual', 'approval']);
   });
 
   test('a look-up that failed once is no sign of one', async () => {

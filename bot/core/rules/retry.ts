@@ -6,10 +6,13 @@ import { naming, objectionTo } from './checked.ts';
 import { manual, needsApproval, type Rule, strictestOf } from './rule.ts';
 
 /** Whatever lets the delete go on, be it a retry or a step during the delete, leads to all that remains. */
-export const retryIsADelete: Rule = ({ subject, remaining }) => {
+export const retryIsADelete: Rule = ({ subject, remaining, memory }) => {
   const limit = strictestOf([
     ...unknownsIn(remaining).map(({ why }) => manual(why)),
     ...remaining.map((checked) => naming(checked, objectionTo(checked))),
+    ...remaining
+      .filter(({ ref }) => memory.kept?.includes(ref.id))
+      .map(({ label }) => manual(`Somebody chose to keep ${label}.`)),
   ]);
   const hasStopped = subject.type === 'stack' && (subject.phase === 'failed' || subject.phase === 'rollback-failed');
   return ({ step }) => (!step || (hasStopped && step.impact === 'none') ? undefined : limit);
@@ -25,7 +28,7 @@ export const retryDeletesData: Rule =
 export const askAfterRescue: Rule =
   ({ actor, memory }) =>
   ({ step }) =>
-    step?.retry && actor.type === 'bot' && memory.wasHeld
+    step?.retry && actor.type === 'bot' && (memory.wasHeld || memory.kept?.length)
       ? needsApproval('Something alive or protected held this stack earlier. Whoever moved it may want the stack kept.')
       : undefined;
 

@@ -1,5 +1,5 @@
 // Which resources CloudFormation's delete handlers act on, for each member of a stack.
-import { aclsBy, byIds, routeTablesBy } from '../../aws/network.ts';
+import { aclsBy, byFilter, routeTablesBy } from '../../aws/network.ts';
 import type { Member } from '../../aws/stack-tree.ts';
 import type { DiagnosisContext } from '../../blockers/context.ts';
 import { locate } from '../../blockers/network/locate.ts';
@@ -59,13 +59,13 @@ const idsOfType = (type: string, context: DiagnosisContext): string[] =>
 
 async function associatedTable({ resource: { id, type } }: Member, context: DiagnosisContext) {
   const filter = 'association.route-table-association-id';
-  const tables = await byIds(context.aws, routeTablesBy, filter, idsOfType(type, context));
+  const tables = await byFilter(context.aws, routeTablesBy, filter, idsOfType(type, context));
   return tables.find(({ Associations }) => Associations?.some((one) => one.RouteTableAssociationId === id));
 }
 
 /** The ACL that the subnet has now, and the default one that it gets instead. */
 async function swappedAcls({ resource: { id, type } }: Member, context: DiagnosisContext): Promise<unknown[]> {
-  const acls = await byIds(context.aws, aclsBy, idsOfType(type, context));
+  const acls = await byFilter(context.aws, aclsBy, 'association.association-id', idsOfType(type, context));
   const acl = acls.find(({ Associations }) => Associations?.some((one) => one.NetworkAclAssociationId === id));
   const inVpc = acl?.VpcId ? await aclsBy(context.aws, 'vpc-id', acl.VpcId) : [];
   return [acl?.NetworkAclId, inVpc.find(({ IsDefault }) => IsDefault)?.NetworkAclId];

@@ -122,7 +122,8 @@ export class Checker {
     return [{ ref, label: labelOf(ref, inspection.name), effect: 'deleted', facts }, ...others];
   }
 
-  private async factsWithRow({ stack }: Resource, ref: Ref, inspection: Inspection): Promise<SafetyFacts> {
+  private async factsWithRow(resource: Resource, ref: Ref, inspection: Inspection): Promise<SafetyFacts> {
+    const { stack } = resource;
     const { context } = this;
     const { arn, tags, age } = inspection;
     const basics = { cluster: known(null), dataStore: known(dataStoreIn(inspection)) };
@@ -134,7 +135,7 @@ export class Checker {
     const same = async (): Promise<boolean | 'untold'> =>
       CLUSTER_TYPES.includes(ref.type) && (await context.clusters.isReplaced(ref.id))
         ? false
-        : isSameAsRecorded(context.aws, stack, ref.id, inspection);
+        : isSameAsRecorded(context.aws, stack, context.refOf(resource).id, inspection);
     const [sameAsRecorded, indexedAsKept] = await Promise.all([
       factOf(same),
       factOf(async () => protection ?? ((await isIndexedAsKept(context, { id: ref.id, arn, stack })) ? KEPT : null)),

@@ -1,4 +1,5 @@
 import * as sdk from '@aws-sdk/client-cloudwatch-logs';
+import { required } from '../../aws/required.ts';
 import { created, deletionProtection, inspector, listedTags } from '../inspector.ts';
 
 async function describe(client: sdk.CloudWatchLogsClient, name: string): Promise<sdk.LogGroup | undefined> {
@@ -16,8 +17,7 @@ export const logGroup = inspector(sdk.CloudWatchLogsClient, {
   find: ({ client, id, place }) =>
     client.send(new sdk.ListTagsForResourceCommand({ resourceArn: place.arn('logs', `log-group:${id}`) })),
   async read({ tags }, { client, id }) {
-    // One that is deleted between the two calls is no longer listed.
-    const { deletionProtectionEnabled, creationTime } = (await describe(client, id)) ?? {};
+    const { deletionProtectionEnabled, creationTime } = required(await describe(client, id), `log group ${id}`);
     return {
       tags: listedTags(tags),
       protection: deletionProtection(deletionProtectionEnabled),

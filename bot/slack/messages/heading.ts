@@ -1,10 +1,12 @@
 // The top of an incident's message: what is stuck, and what happens next.
-import type { Subject } from '../../core/diagnosis.ts';
-import type { IncidentView } from '../../incident/ports/notifier.ts';
+import { notChecked, type Subject, uncheckedIn } from '../../core/diagnosis.ts';
 import { listOf } from '../../core/words.ts';
+import type { IncidentView } from '../../incident/ports/notifier.ts';
 import { context, dotted, lines, type Message, section } from '../blocks.ts';
 import { link, mention, text } from '../mrkdwn.ts';
 import { accountLabel, slashCommand, STATUSES } from './wording.ts';
+
+const MAX_UNCHECKED = 3;
 
 function describeState({ status, doneCount, diagnosis: { subject, blockers } }: IncidentView): string {
   if (status === 'undiagnosed') return 'could not be diagnosed';
@@ -40,7 +42,9 @@ function whatNext({
   dismissedBy,
   diagnosis: { subject, blockers },
 }: IncidentView): string | undefined {
-  const manual = blockers.filter(({ tier, step }) => tier === 'manual' && !step?.retry).map(({ label }) => label);
+  const manual = blockers
+    .filter(({ tier, step, kind }) => tier === 'manual' && !step?.retry && kind !== 'unknown')
+    .map(({ label }) => label);
   const forPerson = manual.length > 0 && `Needs a person: ${text(listOf(manual, 2), 300)}.`;
   switch (status) {
     case 'working':
@@ -90,6 +94,9 @@ export function headingOf(view: IncidentView): Message {
     blocks: [
       section(
         lines(
+          ...uncheckedIn(diagnosis)
+            .slice(0, MAX_UNCHECKED)
+            .map((why) => text(notChecked(why), 200)),
           `${STATUSES[status].icon} *${noun}${link(subject.name, subject.link)} ${describeState(view)}*`,
           !(noChanges && status === 'working') && whatNext(view),
           status === 'working' && underway(view),

@@ -46,9 +46,7 @@ export function releaseIfUnused(account: Account, eni: Thing) {
     .toSorted()
     .join();
   const isUsed = () =>
-    account
-      .usersOf(SubnetId)
-      .some(({ data }) => data.FunctionArn && data.VpcConfig.SecurityGroupIds.toSorted().join() === groups);
+    account.usersOf(SubnetId).some(({ data }) => data.VpcConfig?.SecurityGroupIds.toSorted().join() === groups);
   if (eni.internal.releasing || isUsed()) return;
   eni.internal.releasing = true;
   account.clock.after(eni.internal.releaseAfter, () => {

@@ -32,6 +32,15 @@ function withAssociation({ id, data }, account) {
 }
 
 /** Interfaces, and the gateways, endpoints and addresses that come with one. */
+/** Addresses can be asked for by IP address too. */
+const byPublicIp =
+  (describeAddresses) =>
+  ({ PublicIps, ...input }, context) => {
+    if (!PublicIps) return describeAddresses(input, context);
+    const answer = describeAddresses({ Filters: [{ Name: 'public-ip', Values: PublicIps }] }, context);
+    return answer.Addresses.length ? answer : refuse('InvalidAddress.NotFound', `Address '${PublicIps}' not found.`);
+  };
+
 export const interfaces: Service = {
   sdk: 'ec2',
   access: {
@@ -82,14 +91,16 @@ export const interfaces: Service = {
       return { NatGatewayId };
     },
 
-    DescribeAddresses: describe({
-      kind: 'elastic-ip',
-      rows: 'Addresses',
-      ids: 'AllocationIds',
-      paged: false,
-      filters: 'allocation-id association-id network-interface-id public-ip',
-      view: withAssociation,
-    }),
+    DescribeAddresses: byPublicIp(
+      describe({
+        kind: 'elastic-ip',
+        rows: 'Addresses',
+        ids: 'AllocationIds',
+        paged: false,
+        filters: 'allocation-id association-id network-interface-id public-ip',
+        view: withAssociation,
+      }),
+    ),
     ReleaseAddress({ AllocationId }, { account }) {
       const { data } = get(account, 'elastic-ip', AllocationId);
       if (account.usersOf(AllocationId, 'network-interface').length)
