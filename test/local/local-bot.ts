@@ -9,7 +9,7 @@ import { createWorker } from '../../bot/handlers/worker.ts';
 import { createStore } from '../../bot/store/store.ts';
 import { TABLE } from '../../bot/store/table.ts';
 import type { Account } from '../stand-in/account.ts';
-import { addQueue, addSecret, addTable } from '../stand-in/build/plumbing.ts';
+import { addQueue, addSecret, addTable } from '../stand-in/build/bot-resources.ts';
 import { matchesPattern } from '../stand-in/event-pattern.ts';
 
 const { partitionKey, sortKey, openIndex } = TABLE;

@@ -10,7 +10,7 @@ export * from './build/instances.ts';
 export * from './build/interfaces.ts';
 export * from './build/kubernetes.ts';
 export * from './build/network.ts';
-export * from './build/plumbing.ts';
+export * from './build/bot-resources.ts';
 export * from './build/roles.ts';
 export * from './build/stacks.ts';
 export * from './build/interface-owners.ts';
