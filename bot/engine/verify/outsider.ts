@@ -1,0 +1,51 @@
+// The facts of a resource that the stack does not delete itself, and that a step or a retry deletes or affects.
+import { parse } from '@aws-sdk/util-arn-parser';
+import type { OwnerLookup } from '../../aws/stack-index.ts';
+import type { DiagnosisContext } from '../../blockers/context.ts';
+import type { Affected, Identity } from '../../blockers/kind.ts';
+import { type CheckedResource, known, type Owner, type Protection, type SafetyFacts } from '../../core/facts.ts';
+import { arnOf } from '../../resources/catalog.ts';
+import type { Inspection } from '../../resources/row.ts';
+import { dataStoreIn, factOf, isKept, KEPT, settingOf } from './fact.ts';
+import { ownerOfOutsider } from './owner.ts';
+import { isIndexedAsKept } from './tag-index.ts';
+
+export async function outsiderFacts(
+  context: DiagnosisContext,
+  stackOf: OwnerLookup,
+  ref: Affected,
+  effect: CheckedResource['effect'],
+  identities: Identity[],
+  inspection?: Inspection,
+): Promise<SafetyFacts> {
+  const { tags = {}, vpcId, name, age, startedAt } = inspection ?? {};
+  const protection = async (): Promise<Protection | null> => {
+    if (!inspection)
+      return (await isIndexedAsKept(context, { id: ref.id, arn: arnOf(ref, context.place) })) ? KEPT : null;
+    // Deletion protection is against deleting a thing, and not against deleting what it uses.
+    return isKept(tags) ?? (effect === 'deleted' ? settingOf(inspection) : null);
+  };
+  const owner = async (): Promise<Owner> => {
+    const account = inspection && parse(inspection.arn).accountId;
+    const isForeign = account && account !== context.place.account && ref.ownerHasSay !== false;
+    return isForeign ? { is: 'other-account', account } : ownerOfOutsider(context, stackOf, ref, tags, identities);
+  };
+  const createdAt = (typeof age === 'object' && 'createdAt' in age ? age.createdAt : startedAt)?.getTime();
+  // A cluster, and what is in it, have its name among their tags without being its leftovers.
+  const cluster = async () =>
+    ref.type.startsWith('AWS::EKS::')
+      ? null
+      : ((await context.clusters.tieOf(tags, { vpcId, name, createdAt })) ?? null);
+  const [protectionFact, ownerFact, clusterFact] = await Promise.all([
+    factOf(protection),
+    factOf(owner),
+    factOf(cluster),
+  ]);
+  return {
+    protection: protectionFact,
+    owner: ownerFact,
+    cluster: clusterFact,
+    sameAsRecorded: known(true),
+    dataStore: known(inspection ? dataStoreIn(inspection) : null),
+  };
+}

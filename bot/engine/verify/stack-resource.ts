@@ -1,0 +1,78 @@
+// The facts of a resource that the stack, or the caller of a bare deletion, has yet to delete.
+import { CLUSTER_TYPES } from '../../aws/eks.ts';
+import type { DiagnosisContext } from '../../blockers/context.ts';
+import type { Resource } from '../../core/diagnosis.ts';
+import { known, type Owner, type Protection, type Ref, type SafetyFacts, type Unknown } from '../../core/facts.ts';
+import { hasKeepTag } from '../../core/tags.ts';
+import { isSameAsRecorded } from '../../resources/age.ts';
+import { arnOf, isDataStore, mayDeclareProtection } from '../../resources/catalog.ts';
+import { rowFor } from '../../resources/index.ts';
+import type { Inspection } from '../../resources/row.ts';
+import { dataStoreIn, factOf, isKept, KEPT, settingOf } from './fact.ts';
+import { ownerOfStackResource } from './owner.ts';
+import { isIndexedAsKept, tagsByArn } from './tag-index.ts';
+
+export async function factsWithRow(
+  context: DiagnosisContext,
+  resource: Resource,
+  ref: Ref,
+  inspection: Inspection,
+): Promise<SafetyFacts> {
+  const { stack } = resource;
+  const { arn, tags, age } = inspection;
+  const basics = { cluster: known(null), dataStore: known(dataStoreIn(inspection)) };
+  const protection = isKept(tags) ?? settingOf(inspection);
+  // A bare resource is its caller's to delete.
+  if (!stack)
+    return { ...basics, protection: known(protection), owner: known({ is: 'none' }), sameAsRecorded: known(true) };
+
+  const same = async (): Promise<boolean | 'untold'> =>
+    CLUSTER_TYPES.includes(ref.type) && (await context.clusters.isReplaced(ref.id))
+      ? false
+      : isSameAsRecorded(context.aws, stack, context.refOf(resource).id, inspection);
+  const [sameAsRecorded, indexedAsKept] = await Promise.all([
+    factOf(same),
+    factOf(async () => protection ?? ((await isIndexedAsKept(context, { id: ref.id, arn, stack })) ? KEPT : null)),
+  ]);
+  const isSame = sameAsRecorded.known && sameAsRecorded.value === true;
+  const identity = age === 'generated-id' ? age : isSame ? 'same' : 'doubtful';
+  const owner = await factOf(() => ownerOfStackResource(context, { ref, stackId: stack.id, tags, identity }));
+  return { ...basics, protection: indexedAsKept, owner, sameAsRecorded };
+}
+
+export async function factsWithoutRow(context: DiagnosisContext, resource: Resource, ref: Ref): Promise<SafetyFacts> {
+  const { stack, label } = resource;
+  const member = context.memberFor(resource);
+  // A bucket's policy, for one, has the bucket's physical id. The bucket's tags are not the policy's.
+  const isPartOfSibling = context.tree?.members.some(
+    (other) => other.physicalId === ref.id && rowFor(context.refOf(other.resource)),
+  );
+  const tags = isPartOfSibling ? Promise.resolve({}) : tagsByArn(ref, context);
+  const protection = async (): Promise<Protection | null> => {
+    const id = isPartOfSibling ? '' : ref.id;
+    const [own, indexed] = await Promise.all([
+      tags,
+      isIndexedAsKept(context, { id, arn: arnOf({ ...ref, id }, context.place), stack }),
+    ]);
+    if (indexed || hasKeepTag(own)) return KEPT;
+    const isDeclared =
+      mayDeclareProtection(ref.type, member?.declared ?? {}) &&
+      mayDeclareProtection(ref.type, await context.properties(resource));
+    return isDeclared ? { by: 'setting', why: 'Its template turns on deletion protection.' } : null;
+  };
+  const owner = async (): Promise<Owner> =>
+    ownerOfStackResource(context, { ref, stackId: stack?.id ?? '', tags: await tags, identity: 'unasked' });
+  const uncheckable: Unknown = {
+    known: false,
+    why: `Unstuck has no way to check ${label} (${ref.type}), which can hold data.`,
+  };
+  const [protectionFact, ownerFact] = await Promise.all([factOf(protection), factOf(owner)]);
+  return {
+    protection: protectionFact,
+    owner: ownerFact,
+    cluster: known(null),
+    ...(isDataStore(ref.type)
+      ? { sameAsRecorded: uncheckable, dataStore: uncheckable }
+      : { sameAsRecorded: known(true), dataStore: known(null) }),
+  };
+}
