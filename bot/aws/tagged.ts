@@ -7,6 +7,7 @@ import DataLoader from 'dataloader';
 import { ownedTag } from '../core/cluster.ts';
 import type { Tags } from '../core/tags.ts';
 import { type Aws, collect, once } from './aws.ts';
+import { unless } from './errors.ts';
 import { tagsOf } from './tags.ts';
 
 const TYPES = [
@@ -52,10 +53,18 @@ export const taggedWith = once((aws, Key: string) => search(aws, { TagFilters: [
 
 const MAX_ARNS = 100;
 
+/** The index refuses a whole batch for one ARN of a kind that it does not know, and so has no tags for. */
+async function searchByArns(aws: Aws, arns: string[]): Promise<Tagged[]> {
+  const found = await unless('InvalidParameterException', search(aws, { ResourceARNList: arns }));
+  if (found || arns.length === 1) return found ?? [];
+  const half = Math.ceil(arns.length / 2);
+  return [...(await searchByArns(aws, arns.slice(0, half))), ...(await searchByArns(aws, arns.slice(half)))];
+}
+
 const loaderFor = once((aws, region: string) => {
   const load = async (arns: readonly string[]): Promise<Tags[]> => {
     const index = region === aws.region ? aws : aws.with({ region });
-    const found = await search(index, { ResourceARNList: [...arns] }).finally(() => index !== aws && index.close());
+    const found = await searchByArns(index, [...arns]).finally(() => index !== aws && index.close());
     return arns.map((arn) => found.find((entry) => entry.arn === arn)?.tags ?? {});
   };
   return Promise.resolve(new DataLoader(load, { maxBatchSize: MAX_ARNS }));

@@ -81,6 +81,13 @@ export class DiagnosisContext {
     );
   }
 
+  /** A deletion policy that cannot be evaluated counts as Retain, but the retry may delete these all the same. */
+  get perhapsDeleted(): Resource[] {
+    return (this.tree?.members ?? [])
+      .filter(({ disposition, mayBeDeleted }) => mayBeDeleted && disposition === 'kept')
+      .map(({ resource }) => resource);
+  }
+
   /** Whether this EC2 id is meant to go: the target, a pending resource, or one that a forced delete abandoned. */
   isDoomed(id: string): boolean {
     return this.idsToDelete.has(id) || this.member({ id })?.disposition === 'abandoned';

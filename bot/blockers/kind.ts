@@ -69,7 +69,7 @@ export interface Description extends Omit<
   identities?: Identity[];
   /** Where it is, which saves a look-up when asking what holds it in turn. */
   vpcId?: string;
-  /** Only to tell people whose it is. */
+  /** For a finding with no step, which the engine does not look up: whose it is, and whether it is kept. */
   tags?: Tags;
 }
 

@@ -73,10 +73,12 @@ async function seeThrough(
     diagnose(aws, target, { actor: { type: 'user' }, memory, now: terminal.now() });
 
   for (;;) {
+    const askedAt = terminal.now();
     const given = await consent(examination.diagnosis, approvals);
     if (!given) return { outcome: 'declined', diagnosis: examination.diagnosis, taken };
     // Somebody may have taken a long time to answer.
-    if (!options.auto && !options.yes && given !== approvals) examination = await lookAgain(examination.memory);
+    const wasAsked = !options.auto && !options.yes && given !== approvals;
+    if (wasAsked || terminal.now() - askedAt > SECOND) examination = await lookAgain(examination.memory);
 
     const { diagnosis } = examination;
     const result = await act(examination, given, hostFor(aws, terminal, deadline));

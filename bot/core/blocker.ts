@@ -97,6 +97,8 @@ export interface Blocker {
 
   /** A look-up about it that failed, as a sentence. */
   unknown?: string;
+  /** It is a network interface that is in use, and the failed look-up would have said by what. */
+  hasUnknownUser?: boolean;
   cluster?: ClusterTie;
   /** It is a workload: it runs or serves something in these subnets. */
   runsIn?: Subnets[];

@@ -35,6 +35,8 @@ export interface Protection {
 export interface DataStore {
   /** "4,000,000 items". */
   amount?: string;
+  /** At least this many, for a container whose contents were listed. */
+  items?: number;
   lastUsedAt?: number;
 }
 

@@ -1,6 +1,8 @@
 import { type Actionable, type Blocker, isActionable } from './blocker.ts';
 import { type Diagnosis, isFinished } from './diagnosis.ts';
+import type { CheckedResource } from './facts.ts';
 import { Graph } from './graph.ts';
+import { dataStoresIn } from './retry.ts';
 import { type Approval, approvalFor } from './rules/approval.ts';
 
 /**
@@ -53,6 +55,15 @@ export function planFor(diagnosis: Diagnosis, approvals: Approval[], now: number
   return { ready, skips, outlook: progressing ? 'progressing' : 'needs-person' };
 }
 
+/** A retry that needs approval for its data stores needs none once they are all empty. */
+function isFreedByEmptying({ tier, step }: Blocker, steps: Blocker[]): boolean {
+  const emptied = steps.flatMap((blocker) => (blocker.step?.destroys ? blocker.step.checked : []));
+  const dataStores = dataStoresIn(step?.retry?.wouldDelete ?? []);
+  const isEmptied = ({ ref }: CheckedResource) =>
+    emptied.some((one) => one.ref.type === ref.type && one.ref.id === ref.id);
+  return tier === 'approval' && dataStores.length > 0 && dataStores.every(isEmptied);
+}
+
 /** What goes unattended once these steps have been taken, and only then. */
 export function stepsThatFollow({ blockers }: Diagnosis, steps: Blocker[]): Blocker[] {
   const graph = new Graph(blockers);
@@ -62,7 +73,8 @@ export function stepsThatFollow({ blockers }: Diagnosis, steps: Blocker[]): Bloc
   return blockers.filter((blocker) => {
     const { key, tier, step, follows } = blocker;
     const waited = [...graph.prerequisitesOf(blocker), ...(follows ? graph.standingFor(follows) : [])];
-    const isUnattended = tier === 'auto' || (tier === 'wait' && blocker.proposedTier === 'auto');
+    const isUnattended =
+      tier === 'auto' || (tier === 'wait' && blocker.proposedTier === 'auto') || isFreedByEmptying(blocker, steps);
     const isLetGo = waited.some((other) => taken.has(other.key)) || (letsStackGoOn && graph.awaitsStack(blocker));
     if (!step || taken.has(key) || !isUnattended || !(isLetGo || (step.retry && steps.length > 0))) return false;
     taken.add(key);

@@ -34,9 +34,15 @@ export function describeDeletions({ wouldDelete, clusters }: Retry): string {
     : `The retry deletes ${listOf([...named, ...rest], Infinity)}.`;
 }
 
+const ITEM_STEPS = [10, 100];
+
 /**
- * An approval covers a retry only with the data stores that were shown. A retry with none has no risks, so an approval
- * from a release that did not look for data stores covers only such a retry.
+ * An approval covers a retry only with the data stores that were shown, and ends if a container fills up. A retry with
+ * none has no risks, so an approval from a release that did not look for data stores covers only such a retry.
  */
 export const risksOfRetry = ({ wouldDelete }: Retry, destroysData: boolean): string[] =>
-  dataStoresIn(wouldDelete).map(({ ref }) => `${destroysData ? 'destroys' : 'deletes'} ${ref.type} ${ref.id}`);
+  dataStoresIn(wouldDelete).flatMap(({ ref, facts }) => {
+    const risk = `${destroysData ? 'destroys' : 'deletes'} ${ref.type} ${ref.id}`;
+    const passed = ITEM_STEPS.filter((step) => (valueOf(facts.dataStore)?.items ?? 0) > step);
+    return [risk, ...passed.map((step) => `${risk} with over ${step} items`)];
+  });

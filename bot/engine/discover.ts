@@ -177,12 +177,16 @@ export async function discover(
   const { toDelete, subject, clusters } = context;
   const search = new Search(context);
   for (const error of gaps) search.noteGap(error);
-  const [resources] = await Promise.all([
-    hypothetical ? toDelete : Promise.all(toDelete.map((resource) => search.withConnectivity(resource))),
+  const withConnectivity = (resources: Resource[]) =>
+    Promise.all(resources.map((resource) => search.withConnectivity(resource)));
+  const [certain, perhaps] = await Promise.all([
+    hypothetical ? toDelete : withConnectivity(toDelete),
+    hypothetical ? [] : withConnectivity(context.perhapsDeleted),
     ...toDelete.map((resource) => search.examine(resource)),
     ...(subject.phase === 'live' ? [] : clusters.known).map(({ name }) => search.examineCluster(name)),
     ...(hypothetical ? [] : companions).map((id) => search.examine({ id, type: COMPANION, label: id })),
   ]);
+  const resources = [...certain, ...perhaps.filter((resource) => resource.serves)];
   await search.findDependents(resources);
   const findings = outsiders([...search.merged.values()], context).toSorted((a, b) => (a.key < b.key ? -1 : 1));
   return { resources, findings };

@@ -26,7 +26,8 @@ export async function decideClicks(
         ? decideClick(context.incident, click, { diagnosis, tokenOf: hashOf, now: bot.now() })
         : { reply: NOT_AN_APPROVER };
     if (!decision) continue;
-    const { entry, reply, forwardTo } = decision;
+    const { effect, entry, reply, forwardTo } = decision;
+    if (effect?.type === 'keep') await bot.store.shareKeep(context.incident.target, effect.keep);
     if (forwardTo) await wakeIncident(bot, forwardTo, click);
     if (entry) await writeRecord(bot.store, context.incident, nextRecordNumber(context.incident), { entry });
     context.apply.clickHonoured(click, decision, bot.now());

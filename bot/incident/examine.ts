@@ -65,8 +65,9 @@ async function readOnce(
     const { diagnosis, memory, readAt } = examination;
     if (await handOverIfOwned(bot, context, diagnosis.subject)) return {};
     const subject = { ...diagnosis.subject, tags: { ...formerTags, ...diagnosis.subject.tags } };
-    context.apply.accountRead(subject, memory, readAt);
-    return { examination: { ...examination, diagnosis: { ...diagnosis, subject } } };
+    const withFormerTags = { ...diagnosis, subject };
+    context.apply.accountRead(withFormerTags, memory, readAt);
+    return { examination: { ...examination, diagnosis: withFormerTags } };
   } catch (error) {
     bot.monitor.failed('Could not read the account', error, { target: target.id });
     context.apply.readFailed();

@@ -6,10 +6,11 @@ import { RESOURCE_TYPES } from '../core/target.ts';
 import type { Needs } from './bot.ts';
 import { hashOf, incidentIdOf } from './ids.ts';
 import { writeRecord } from './journal.ts';
+import type { Store } from './ports/store.ts';
 import type { Click } from './ports/wake-up.ts';
 import type { IncidentAccess } from './reconcile-context.ts';
 import { isStopClick } from './state/clicks.ts';
-import type { Incident } from './state/incident.ts';
+import type { Incident, PendingKeep } from './state/incident.ts';
 import { matchKeeps } from './state/keeps.ts';
 import { nextRecordNumber } from './state/steps.ts';
 
@@ -42,6 +43,19 @@ function relatedIncidents({ target, memory, handedOverFrom }: Incident, { resour
   return [...new Set([...handedOverFrom, ...ids.map((id) => incidentIdOf({ ...target, id }))])];
 }
 
+/** A name or a logical id can stand for another thing in another incident. An EC2 id or an ARN cannot. */
+const UNIQUE_ID = /^(arn:|[a-z-]+-[0-9a-f]{8,17}$)/;
+
+async function keepsFromOtherIncidents(
+  store: Store,
+  { target }: Incident,
+  diagnosis: Diagnosis,
+): Promise<PendingKeep[]> {
+  return matchKeeps(await store.sharedKeeps(target), diagnosis, hashOf)
+    .filter(({ id }) => UNIQUE_ID.test(id))
+    .map(({ token, by, at }) => ({ token, by, at }));
+}
+
 /**
  * A stack can be ready to act before a related incident has handed over, and a closed one never does. So the stack's
  * incident reads them itself. Gives a click that one of them has yet to decide.
@@ -53,10 +67,14 @@ export async function inheritKeeps(
 ): Promise<Click | undefined> {
   const { incidents } = bot.store;
   const ids = relatedIncidents(context.incident, diagnosis);
-  const read = await pMap(ids, (id) => incidents.readWithInbox(id), { concurrency: READS_AT_ONCE });
+  const [read, shared] = await Promise.all([
+    pMap(ids, (id) => incidents.readWithInbox(id), { concurrency: READS_AT_ONCE }),
+    keepsFromOtherIncidents(bot.store, context.incident, diagnosis),
+  ]);
   const related = read.filter((found) => found !== undefined);
   context.apply.keepsInherited(
     related.map(({ state }) => state),
+    shared,
     hashOf,
   );
   const undecided = related.filter(({ signals }) => signals.some(isStopClick));

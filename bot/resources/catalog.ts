@@ -1,4 +1,5 @@
 // What is known of every resource type, with or without a row.
+import { parse } from '@aws-sdk/util-arn-parser';
 import type { Place } from '../aws/place.ts';
 import type { Ref } from '../core/facts.ts';
 import { ARN_TEMPLATES, PROTECTION_PROPERTIES, STATEFUL_TYPES } from './catalog-data.ts';
@@ -72,6 +73,16 @@ function filledTemplate({ type, id }: Ref, place: Place): string | undefined {
 export function arnOf(ref: Ref, place: Place): string | undefined {
   const arn = ref.id.startsWith('arn:') && !ref.id.includes('|') ? ref.id : filledTemplate(ref, place);
   return arn && arn.length <= MAX_ARN_LENGTH && ARN.test(arn) ? arn : undefined;
+}
+
+const namespaceOf = (type: string): string => type.slice(0, type.lastIndexOf('::'));
+
+/** For a type whose ARN cannot be told: whether an ARN may be of its service. Any may, if that is not known either. */
+export function mayBeOfType(arn: string, type: string): boolean {
+  const services = Object.entries(TEMPLATES)
+    .filter(([other, template]) => namespaceOf(other) === namespaceOf(type) && template.includes(':'))
+    .map(([, template]) => template.slice(0, template.indexOf(':')));
+  return services.length === 0 || services.includes(parse(arn).service);
 }
 
 /** The specification calls these stateful, but a retry that deletes them needs no approval for that. */

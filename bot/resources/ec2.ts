@@ -62,15 +62,17 @@ function row<Item extends Described>(type: Ec2Type<Item>): Row {
 }
 
 async function instanceDetails(instance: network.Instance, aws: Aws): Promise<Partial<Inspection>> {
-  const { InstanceId, LaunchTime, BlockDeviceMappings = [] } = instance;
+  const { InstanceId, LaunchTime, RootDeviceName, BlockDeviceMappings = [] } = instance;
   const command = new ec2.DescribeInstanceAttributeCommand({ InstanceId, Attribute: 'disableApiTermination' });
   const { DisableApiTermination } = await aws.client(ec2.EC2Client).send(command);
   const isProtected = required(DisableApiTermination?.Value, 'the instance’s termination protection');
   return {
     protection: isProtected ? 'It has termination protection.' : null,
     startedAt: LaunchTime,
-    dependents: BlockDeviceMappings.flatMap(({ Ebs }) =>
-      Ebs?.DeleteOnTermination && Ebs.VolumeId ? { type: 'AWS::EC2::Volume', id: Ebs.VolumeId } : [],
+    dependents: BlockDeviceMappings.flatMap(({ DeviceName, Ebs }) =>
+      Ebs?.DeleteOnTermination && Ebs.VolumeId
+        ? { type: 'AWS::EC2::Volume', id: Ebs.VolumeId, holdsData: !RootDeviceName || DeviceName !== RootDeviceName }
+        : [],
     ),
   };
 }

@@ -7,6 +7,8 @@ import type { Tags } from '../core/tags.ts';
 export interface StoredData {
   /** "4,000,000 items". */
   amount?: string;
+  /** At least this many, for a container whose contents were listed. */
+  items?: number;
   /** When it was last read or written. */
   lastUsedAt?: Date;
 }
@@ -20,6 +22,11 @@ export interface StoredData {
  */
 export type Age = { createdAt: Date } | { changedAt: Date } | 'generated-id' | 'untold';
 
+export interface Dependent extends Ref {
+  /** It is a data store that AWS deletes together with the resource, such as an instance's data volume. */
+  holdsData?: boolean;
+}
+
 /** What a resource's own service says about it. No field that a safety check reads is optional. */
 export interface Inspection {
   arn: string;
@@ -31,7 +38,7 @@ export interface Inspection {
   /** Null unless it is a data store. A bucket, repository or vault that is empty is none. */
   data: StoredData | null;
   /** What goes with it or stops working without it, and may be somebody else's: a load balancer's listeners. */
-  dependents: Ref[];
+  dependents: Dependent[];
   /** For what is in a VPC. A cluster's tags count only in the cluster's own VPC. */
   vpcId?: string;
   /** When a resource with a generated id was made or launched. A cluster’s tags count only in its lifetime. */

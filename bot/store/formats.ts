@@ -2,7 +2,7 @@
 import type { Target } from '../core/target.ts';
 import type { CompletedStep, Headline, Status } from '../incident/ports/notifier.ts';
 import type { Digest, JournalRecord, RecordedStep } from '../incident/ports/store.ts';
-import type { Incident, Triggers } from '../incident/state/incident.ts';
+import type { Incident, PendingKeep, Triggers } from '../incident/state/incident.ts';
 import type { DependencyViolation, Signal } from '../incident/state/signals.ts';
 
 /** Of every item and inbox signal that is written. A release must still read every earlier format. */
@@ -15,6 +15,7 @@ export interface StoredValues {
   digest: Digest;
   digestLine: Headline;
   clusterStack: Required<Target>;
+  keep: PendingKeep;
 }
 
 type RenamedIn2 =
@@ -74,6 +75,7 @@ const FROM_FORMAT_1: { [Kind in keyof StoredValues]: (stored: never) => StoredVa
   digest: (digest: Digest) => digest,
   digestLine: (headline: Headline) => headline,
   clusterStack: (stack: Required<Target>) => stack,
+  keep: (keep: PendingKeep) => keep,
 };
 
 /** Only Unstuck writes these values, so the format number vouches for the shape. */

@@ -1,10 +1,12 @@
 import type { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { DynamoDBDocumentClient, paginateScan } from '@aws-sdk/lib-dynamodb';
-import type { JournalRecord, Store } from '../incident/ports/store.ts';
-import type { Headline } from '../incident/ports/notifier.ts';
+import type { Target } from '../core/target.ts';
 import { DAY } from '../core/time.ts';
+import type { Headline } from '../incident/ports/notifier.ts';
+import type { JournalRecord, Store } from '../incident/ports/store.ts';
+import type { PendingKeep } from '../incident/state/incident.ts';
 import { Items, unpack } from './items.ts';
-import { OPEN, leasedStore, STATE_LIFETIME } from './leased-store.ts';
+import { leasedStore, OPEN, STATE_LIFETIME } from './leased-store.ts';
 import { PAUSE_KEY, TABLE } from './table.ts';
 
 const JOURNAL_LIFETIME = 400 * DAY;
@@ -17,6 +19,8 @@ const LINE = 'line#';
 const SWEEP_KEY = { pk: 'control', sk: 'sweep' };
 
 const clusterKey = (clusterArn: string) => ({ pk: `cluster#${clusterArn}`, sk: 'stack' });
+
+const keepsKey = ({ account, region }: Required<Target>): string => `keeps#${account}/${region}`;
 
 const recordKey = (incident: string, number: number) => ({
   pk: INCIDENT + incident,
@@ -73,6 +77,15 @@ export function createStore(client: DynamoDBClient, tableName: string, now: () =
     async indexedStack(clusterArn) {
       const item = await items.get(clusterKey(clusterArn));
       return item && unpack('clusterStack', item);
+    },
+
+    shareKeep: (target, keep) => items.put({ pk: keepsKey(target), sk: keep.token }, keep, STATE_LIFETIME),
+
+    async sharedKeeps(target) {
+      const keeps: PendingKeep[] = [];
+      for await (const item of items.query({ KeyConditionExpression: '#pk = :pk' }, { pk: keepsKey(target) }))
+        keeps.push(unpack('keep', item));
+      return keeps;
     },
 
     isPaused: async () => (await items.get(PAUSE_KEY)) !== undefined,

@@ -51,6 +51,16 @@ describe('"Keep this"', () => {
     expect(world.account.exists(leak)).toBe(false);
   });
 
+  it('binds every incident that comes upon the same network interface', async () => {
+    const bot = await world.deploy();
+    const { stack, network, leak } = stackWithLeak(world.account);
+    await bot.command(network.subnets[0]);
+    await bot.click(findButton(world.message, /Keep/));
+    stack.deleteAndWait();
+    await bot.run(HOUR, { step: 30 * MINUTE });
+    expectKept(leak);
+  });
+
   it.each([
     ['the look-up that finds its blocker', 'ec2:DescribeNetworkInterfaces'],
     ['the whole diagnosis', 'cloudformation:ListStackResources'],

@@ -33,6 +33,7 @@ const BREAKS = [
   { rule: 12, ...switchingOff('retry', 'retryIsADelete') },
   { rule: 12, ...switchingOff('retry', 'retryDeletesData') },
   { rule: 12, ...switchingOff('retry', 'askAfterRescue') },
+  { rule: 12, ...switchingOff('retry', 'remainingIsHeld') },
   {
     rule: 12,
     ...editing('an old request covers data', 'engine/retry/index', 'missingIntent(situation) === undefined', 'true'),
@@ -46,7 +47,7 @@ const BREAKS = [
 const root = join(import.meta.dirname, '../..');
 const copy = mkdtempSync(join(tmpdir(), 'unstuck-rules-'));
 
-function failuresOf(tests: string, files = ['rules', 'retry']): number {
+function failuresOf(tests: string, files = ['rules', 'retry', 'remaining']): number {
   const results = join(copy, 'results.json');
   const words = [
     'test',

@@ -6,26 +6,13 @@ import { KEEP } from '../blockers/site.ts';
 import { useCommandLine } from '../cli/run.ts';
 import * as build from '../stand-in/index.ts';
 import { diagnoseAsBot } from './bot.ts';
+import { failingStacks } from './failing-stacks.ts';
 
 const cli = useCommandLine();
 const { DAY, HOUR } = build;
 const TAG_INDEX = 'tag:GetResources';
 
-/** App is held by a leaked interface, so CloudFormation does not come to Data. The VPC stays. */
-function tiers(addData = () => undefined) {
-  const stack = build.addStack(cli.account, 'shop');
-  const network = build.addNetwork(cli.account);
-  const data = stack.nest('Data');
-  const group = build.addGroup(network, { stack: stack.nest('App', { dependsOn: ['Data'] }) });
-  const leaked = build.addLeakedLambdaInterface(network, { groups: [group] });
-  return { stack, network, data, group, leaked, id: addData(data, network) };
-}
-
-function failed(addData) {
-  const site = tiers(addData);
-  expect(site.stack.deleteAndWait()).toBe('DELETE_FAILED');
-  return site;
-}
+const { tiers, failed } = failingStacks(cli);
 
 const table = (options) => (stack) => build.addAccountTable(cli.account, { stack, ...options });
 const retryIn = ({ blockers }) => blockers.find(({ kind }) => kind === 'retry');
@@ -311,6 +298,17 @@ describe('rule 12: a rescue', () => {
       (await diagnoseAsBot(cli, stack.id, { memory: { ...emptyMemory(), kept: [id] } })).tiers[stack.id];
 
     expect([await keeping('uploads'), await keeping('eni-0123456789abcdef0')]).toEqual(['manual', 'approval']);
+  });
+
+  test('a workload counts although it could not be identified', async () => {
+    const { stack, network, group, leaked } = failed();
+    const instance = build.addInstance(network, { groups: [group] });
+    const lift = cli.aws.deny('ec2:DescribeInstances');
+    const { memory } = await diagnoseAsBot(cli, stack.id);
+    lift();
+    [instance, leaked].forEach((id) => cli.account.remove(id));
+
+    expect((await diagnoseAsBot(cli, stack.id, { memory })).tiers[stack.id]).toBe('approval');
   });
 
   test('a look-up that failed once is no sign of one', async () => {

@@ -44,7 +44,7 @@ async function ownersOf(eni: NetworkInterface, context: DiagnosisContext, kinds:
   try {
     return claimant ? await claimant.identify(eni, context) : [unownedInterface(eni, context)];
   } catch (error) {
-    return [{ ...unidentified(eni, context), unknown: describeFailure(error) }];
+    return [{ ...unidentified(eni, context), unknown: describeFailure(error), hasUnknownUser: !isDetached(eni) }];
   }
 }
 

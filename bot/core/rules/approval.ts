@@ -1,6 +1,7 @@
 // Rule 10: an approval is for one plan.
 import { type Actionable, type Blocker, isActionable } from '../blocker.ts';
 import { HOUR } from '../time.ts';
+import { isStaying } from './retry.ts';
 
 /** Long enough to outlast a hanging custom resource and AgentCore's eight hours. */
 const APPROVAL_LIFETIME = 12 * HOUR;
@@ -42,12 +43,24 @@ export function approvalFor({ key, step }: Actionable, approvals: Approval[], no
   });
 }
 
-/** Each approved step is taken once. */
-export function spend(approvals: Approval[], keys: string[]): Approval[] {
-  return approvals
+const narrow = (approvals: Approval[], stands: (key: string) => boolean): Approval[] =>
+  approvals
     .map((approval) => ({
       ...approval,
-      steps: Object.fromEntries(Object.entries(approval.steps).filter(([key]) => !keys.includes(key))),
+      steps: Object.fromEntries(Object.entries(approval.steps).filter(([key]) => stands(key))),
     }))
     .filter(({ steps }) => Object.keys(steps).length > 0);
+
+/** Each approved step is taken once. */
+export const spend = (approvals: Approval[], keys: string[]): Approval[] =>
+  narrow(approvals, (key) => !keys.includes(key));
+
+/**
+ * While something alive, protected or kept is among the blockers, an approval ends for each step that is no longer
+ * possible. Whoever moves that blocker later may be rescuing the stack, and the approver did not know of it.
+ */
+export function endIfHeld(approvals: Approval[], blockers: Blocker[], kept: string[] = []): Approval[] {
+  if (!blockers.some((blocker) => isStaying(blocker) || kept.includes(blocker.id))) return approvals;
+  const possible = new Set(blockers.filter(({ tier }) => tier !== 'manual').map(({ key }) => key));
+  return narrow(approvals, (key) => possible.has(key));
 }

@@ -1,26 +1,32 @@
 // The rules that judge a step by what the engine found out about each resource that it touches.
 import type { Blocker } from '../blocker.ts';
-import { type CheckedResource, unknownsIn, valueOf } from '../facts.ts';
+import { type CheckedResource, type Owner, unknownsIn, valueOf } from '../facts.ts';
 import { capitalised } from '../words.ts';
 import { type Limit, manual, needsApproval, type Rule, strictestOf, wait } from './rule.ts';
 
 /** Its reason speaks of the resource as "It". */
 type Objection = (checked: CheckedResource) => Limit | undefined;
 
+/** Why a resource with this owner must not be deleted. */
+export function objectionToOwner(owner?: Owner): Limit | undefined {
+  if (owner?.is === 'retained') return manual(`It is retained by stack ${owner.stack}.`);
+  if (owner?.is === 'other-account') return manual(`It belongs to account ${owner.account}.`);
+  if (owner?.is !== 'other-stack') return undefined;
+  return owner.deleting
+    ? wait(`It belongs to stack ${owner.stack}, which is being deleted.`)
+    : manual(`It belongs to stack ${owner.stack}.`);
+}
+
 const isProtected: Objection = ({ facts }) => {
   const owner = valueOf(facts.owner);
-  if (owner?.is === 'retained') return manual(`It is retained by stack ${owner.stack}.`);
+  if (owner?.is === 'retained') return objectionToOwner(owner);
   const protection = valueOf(facts.protection);
   return protection ? manual(protection.why) : undefined;
 };
 
 const hasOtherOwner: Objection = ({ facts }) => {
   const owner = valueOf(facts.owner);
-  if (owner?.is === 'other-account') return manual(`It belongs to account ${owner.account}.`);
-  if (owner?.is !== 'other-stack') return undefined;
-  return owner.deleting
-    ? wait(`It belongs to stack ${owner.stack}, which is being deleted.`)
-    : manual(`It belongs to stack ${owner.stack}.`);
+  return owner?.is === 'retained' ? undefined : objectionToOwner(owner);
 };
 
 const isNewer: Objection = ({ facts }) =>

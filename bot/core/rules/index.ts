@@ -12,7 +12,7 @@ import {
   protectedTarget,
 } from './permission.ts';
 import { keepHeldVpc, keepWorkloadsConnected, noFutileDamage, onlyWhatBlocks, ownersTier } from './purpose.ts';
-import { askAfterRescue, retryDeletesData, retryIsADelete } from './retry.ts';
+import { askAfterRescue, remainingIsHeld, retryDeletesData, retryIsADelete } from './retry.ts';
 import type { Rule } from './rule.ts';
 
 /** The strictest come first, so that a blocker's evidence gives the reason that matters. */
@@ -31,6 +31,7 @@ const RULES: Rule[] = [
   noFutileDamage,
   keepWorkloadsConnected,
   keepHeldVpc,
+  remainingIsHeld,
   ownersTier,
   onlyWhatBlocks,
   intent,

@@ -18,6 +18,15 @@ export const retryIsADelete: Rule = ({ subject, remaining, memory }) => {
   return ({ step }) => (!step || (hasStopped && step.impact === 'none') ? undefined : limit);
 };
 
+/** Rules 5 and 6 for what CloudFormation has not come to yet. What holds a failed resource is the retry's prerequisite. */
+export const remainingIsHeld: Rule = ({ resources }, _blockers, graph) => {
+  const holder = resources
+    .flatMap(({ id }) => graph.holdersOf(id))
+    .find((blocker) => !blocker.fromRetryCheck && (isStaying(blocker) || blocker.unknown !== undefined));
+  const limit = holder && manual(holder.unknown ?? `The delete cannot finish while ${holder.label} stays.`);
+  return ({ step }) => (step?.retry ? limit : undefined);
+};
+
 export const retryDeletesData: Rule =
   () =>
   ({ step }) =>
@@ -32,8 +41,9 @@ export const askAfterRescue: Rule =
       ? needsApproval('Something alive or protected held this stack earlier. Whoever moved it may want the stack kept.')
       : undefined;
 
-/** Whether it is alive, protected or somebody else's. A failed look-up or a spent attempt is no sign of that. */
-export function isStaying({ tier, step, unknown, hypothetical }: Blocker): boolean {
+/** Whether it is alive, protected or somebody else's. A failed look-up or a spent attempt alone is no sign of that. */
+export function isStaying({ tier, step, unknown, hasUnknownUser = false, hypothetical }: Blocker): boolean {
   if (tier !== 'manual' || hypothetical) return false;
-  return step ? step.checked.some((checked) => objectionTo(checked)?.tier === 'manual') : unknown === undefined;
+  if (step) return step.checked.some((checked) => objectionTo(checked)?.tier === 'manual');
+  return unknown === undefined || hasUnknownUser;
 }

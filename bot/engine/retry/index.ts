@@ -35,13 +35,12 @@ function stackToRetry({ root, stacks }: StackTree): KnownStack | undefined {
   return stacks.find(({ StackStatus }) => StackStatus === 'DELETE_FAILED');
 }
 
-function evidenceFor(retry: Retry, { members }: StackTree, { toDelete }: DiagnosisContext): string[] {
+function evidenceFor(retry: Retry, { members }: StackTree, { toDelete, perhapsDeleted }: DiagnosisContext): string[] {
   const failed = toDelete.filter(hasFailed).map(({ label }) => label);
-  const kept = members.filter(({ disposition }) => disposition === 'kept');
-  const retained = kept
-    .filter(({ mayBeDeleted }) => !mayBeDeleted)
+  const retained = members
+    .filter(({ disposition, mayBeDeleted }) => disposition === 'kept' && !mayBeDeleted)
     .map(({ resource }) => `${nounFor(resource.type)} ${resource.id}`);
-  const undecided = kept.filter(({ mayBeDeleted }) => mayBeDeleted).map(({ resource }) => resource.label);
+  const undecided = perhapsDeleted.map(({ label }) => label);
   const untold = retry.wouldDelete
     .filter(({ facts }) => valueOf(facts.sameAsRecorded) === 'untold')
     .map(({ label }) => label);

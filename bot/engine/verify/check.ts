@@ -1,15 +1,16 @@
 // The only place that makes a CheckedResource. Any failure becomes an unknown fact, and never a missing one.
 import type { OwnerLookup } from '../../aws/stack-index.ts';
 import type { DiagnosisContext } from '../../blockers/context.ts';
-import type { Affected, Identity } from '../../blockers/kind.ts';
+import type { Affected, Finding, Identity } from '../../blockers/kind.ts';
 import { realResourceOf } from '../../blockers/stack/existence.ts';
 import type { Resource } from '../../core/diagnosis.ts';
-import { type CheckedResource, known, type Ref } from '../../core/facts.ts';
+import { type CheckedResource, known, type Owner, type Ref } from '../../core/facts.ts';
 import { nounFor } from '../../core/words.ts';
 import { inspect, rowFor } from '../../resources/index.ts';
 import type { Inspection } from '../../resources/row.ts';
 import { unknown } from './fact.ts';
 import { outsiderFacts } from './outsider.ts';
+import { ownerOfOutsider } from './owner.ts';
 import { factsWithoutRow, factsWithRow } from './stack-resource.ts';
 
 type Effect = CheckedResource['effect'];
@@ -66,6 +67,11 @@ export class Checker {
     return this.toDeleteAs(ref) ? [] : this.readOutsider(ref, 'affected', []);
   }
 
+  /** For a workload that is only waited for. */
+  checkOwner({ type = '', id, tags = {} }: Finding, identities: Identity[]): Promise<Owner> {
+    return ownerOfOutsider(this.context, this.stackOf, { type, id }, tags, identities);
+  }
+
   private async checkDependents({ dependents }: Inspection): Promise<CheckedResource[]> {
     return (await Promise.all(dependents.map((ref) => this.checkAffected(ref)))).flat();
   }
@@ -82,10 +88,15 @@ export class Checker {
       factsWithRow(context, resource, ref, inspection),
       this.checkDependents(inspection),
     ]);
-    // The stack's own things stand or fall by the stack: what it retains is only listed, and a cluster's tag is only a claim.
+    const deletedWithIt = new Set(inspection.dependents.filter(({ holdsData }) => holdsData).map(({ id }) => id));
+    // What the stack retains is only listed, unless it would go all the same. A cluster's tag is only a claim.
     const others = dependents
-      .filter((dependent) => context.member(dependent.ref)?.disposition !== 'kept')
-      .map((dependent) => ({ ...dependent, facts: { ...dependent.facts, cluster: known(null) } }));
+      .filter(({ ref }) => deletedWithIt.has(ref.id) || context.member(ref)?.disposition !== 'kept')
+      .map((dependent): CheckedResource => ({
+        ...dependent,
+        effect: deletedWithIt.has(dependent.ref.id) ? 'deleted' : 'affected',
+        facts: { ...dependent.facts, cluster: known(null) },
+      }));
     return [{ ref, label: labelOf(ref, inspection.name), effect: 'deleted', facts }, ...others];
   }
 

@@ -15,7 +15,7 @@ export const unknown = (error: unknown): Unknown => ({
 export const factOf = <Value>(read: () => Promise<Value>): Promise<Fact<Value>> => read().then(known, unknown);
 
 export const dataStoreIn = ({ data }: Inspection): DataStore | null =>
-  data && { amount: data.amount, lastUsedAt: data.lastUsedAt?.getTime() };
+  data && { ...data, lastUsedAt: data.lastUsedAt?.getTime() };
 
 export const settingOf = ({ protection }: Inspection): Protection | null =>
   protection === null ? null : { by: 'setting', why: protection };

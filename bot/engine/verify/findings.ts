@@ -10,9 +10,11 @@ import { withFailedLookup } from '../../blockers/unknown.ts';
 import type { Blocker, Step } from '../../core/blocker.ts';
 import { strictestTie } from '../../core/cluster.ts';
 import { unknownsIn, valueOf } from '../../core/facts.ts';
-import { objectionTo } from '../../core/rules/checked.ts';
+import { objectionTo, objectionToOwner } from '../../core/rules/checked.ts';
+import { hasKeepTag } from '../../core/tags.ts';
 import { identitiesOf, type MergedFinding } from '../discover.ts';
 import type { Checker } from './check.ts';
+import { KEPT } from './fact.ts';
 
 /** The roles' policies and the manual are made from what a kind declares, so it may propose nothing else. */
 function declaringKind({ kind: name, tier, step }: Finding): Kind {
@@ -78,6 +80,15 @@ function withOwner(finding: Finding, context: DiagnosisContext): Finding {
     : finding;
 }
 
+/** What is only waited for is staying after all, if it is kept, or is a workload that another stack has. */
+async function unlessStaying(finding: Finding, checker: Checker): Promise<Finding> {
+  if (hasKeepTag(finding.tags ?? {})) return withoutStep(finding, 'manual', KEPT.why);
+  if (finding.tier !== 'wait' || !finding.cluster || !finding.runsIn) return finding;
+  const owner = await checker.checkOwner(finding, identitiesOf(finding));
+  const limit = objectionToOwner(owner);
+  return limit?.tier === 'manual' ? withoutStep(finding, 'manual', limit.why) : finding;
+}
+
 function blockerFrom({ key, blocks, covers }: MergedFinding, finding: Finding): Blocker {
   const { step, scope, identities, tags, vpcId, ...description } = finding;
   return {
@@ -111,7 +122,10 @@ export async function verifiedBlocker(
   } catch (error) {
     return { ...blockerFrom(entry, withFailedLookup(finding)(error)), command: undefined };
   }
-  if (!step) return blockerFrom(entry, withOwner(finding, context));
+  if (!step) {
+    const checked = await unlessStaying(withOwner(finding, context), checker).catch(withFailedLookup(finding));
+    return blockerFrom(entry, checked);
+  }
 
   const unknown = finding.unknown ?? unknownsIn(step.checked)[0]?.why;
   // What must stay comes with no recipe for destroying it.

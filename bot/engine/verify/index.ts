@@ -4,12 +4,11 @@ import { ownerLookup } from '../../aws/stack-index.ts';
 import { STACK_TYPE } from '../../aws/stacks.ts';
 import type { DiagnosisContext } from '../../blockers/context.ts';
 import type { Blocker } from '../../core/blocker.ts';
-import type { Resource } from '../../core/diagnosis.ts';
 import type { CheckedResource } from '../../core/facts.ts';
 import type { MergedFinding } from '../discover.ts';
 import { Checker } from './check.ts';
 import { hypotheticalBlocker, verifiedBlocker } from './findings.ts';
-import { objectionsTo } from './objections.ts';
+import { objectionsIn } from './objections.ts';
 
 /** Keeps memory flat when thousands of blockers each need a look-up. */
 const BLOCKERS_AT_ONCE = 20;
@@ -20,22 +19,14 @@ export interface Verification {
   remaining: CheckedResource[];
 }
 
-/** A deletion policy that cannot be evaluated counts as Retain, but the retry may delete the resource all the same. */
-function remainingIn({ toDelete, tree }: DiagnosisContext): Resource[] {
-  const perhaps = (tree?.members ?? []).filter(
-    ({ disposition, mayBeDeleted }) => mayBeDeleted && disposition === 'kept',
-  );
-  // The stacks' own protection is the subject's.
-  return [...toDelete, ...perhaps.map(({ resource }) => resource)].filter(({ type }) => type !== STACK_TYPE);
-}
-
 export async function verify(
   findings: MergedFinding[],
   context: DiagnosisContext,
   hypothetical: boolean,
 ): Promise<Verification> {
   const stackOf = ownerLookup(context.aws, findings.filter(({ finding }) => finding.step).length);
-  const resources = remainingIn(context);
+  // The stacks' own protection is the subject's.
+  const resources = [...context.toDelete, ...context.perhapsDeleted].filter(({ type }) => type !== STACK_TYPE);
   const checker = new Checker(context, stackOf);
   const [found, results] = await Promise.all([
     hypothetical
@@ -45,9 +36,7 @@ export async function verify(
   ]);
 
   const byKey = new Map(found.map((blocker) => [blocker.key, blocker]));
-  for (const objection of results.flatMap(({ resource, checked }) =>
-    objectionsTo(resource, checked, context, hypothetical),
-  )) {
+  for (const objection of objectionsIn(results, context, hypothetical)) {
     if (!byKey.has(objection.key)) byKey.set(objection.key, objection);
   }
   return { blockers: [...byKey.values()], remaining: results.flatMap(({ checked }) => checked) };

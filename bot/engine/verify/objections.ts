@@ -42,25 +42,42 @@ export const OBJECTION_KINDS = [KEPT, REUSED, REUSED_IN_IAM, DEPENDENT];
 
 type Entry = Pick<Blocker, 'kind' | 'label' | 'evidence' | 'command'>;
 
-function entryFor({ label, stack }: Resource, checked: CheckedResource, why: string, context: DiagnosisContext): Entry {
-  const { ref, effect, facts } = checked;
-  if (effect === 'affected') {
+/** One of the remaining resources. `checked` starts with the resource itself. */
+interface Result {
+  resource: Resource;
+  checked: CheckedResource[];
+}
+
+/** The command deletes all that it does not name, so there is none unless it can name all that must stay. */
+function commandToRetain(results: Result[], context: DiagnosisContext): string | undefined {
+  if (results.some(({ checked }) => unknownsIn(checked).length > 0)) return undefined;
+  const staying = results.filter(({ checked }) => checked.some(objectionTo)).map(({ resource }) => resource.stack);
+  const stack = context.tree?.stacks.find(({ StackId }) => staying.every((one) => one?.id === StackId));
+  if (stack?.StackStatus !== 'DELETE_FAILED') return undefined;
+  const logicalIds = staying.flatMap((one) => one?.logicalId ?? []);
+  return awsCommand(
+    context,
+    'cloudformation',
+    'delete-stack',
+    '--stack-name',
+    stack.StackId,
+    '--retain-resources',
+    ...logicalIds,
+  );
+}
+
+function entryFor(
+  result: Result,
+  checked: CheckedResource,
+  why: string,
+  context: DiagnosisContext,
+  retain?: string,
+): Entry {
+  const { label, stack } = result.resource;
+  const { ref, facts } = checked;
+  if (checked !== result.checked[0]) {
     return { kind: DEPENDENT.name, label: checked.label, evidence: [`It depends on ${label}.`, why] };
   }
-  const canRetain =
-    stack &&
-    context.tree?.stacks.some(({ StackId, StackStatus }) => StackId === stack.id && StackStatus === 'DELETE_FAILED');
-  const retain = canRetain
-    ? awsCommand(
-        context,
-        'cloudformation',
-        'delete-stack',
-        '--stack-name',
-        stack.id,
-        '--retain-resources',
-        stack.logicalId,
-      )
-    : undefined;
   const owner = valueOf(facts.owner)?.is;
   if (valueOf(facts.sameAsRecorded) === false || owner === 'other-stack' || owner === 'retained') {
     return {
@@ -85,17 +102,12 @@ function entryFor({ label, stack }: Resource, checked: CheckedResource, why: str
   };
 }
 
-/** A blocker for each known objection to deleting a resource, and one for each look-up that failed. */
-export function objectionsTo(
-  resource: Resource,
-  results: CheckedResource[],
-  context: DiagnosisContext,
-  hypothetical: boolean,
-): Blocker[] {
-  const known = results.flatMap((checked): Blocker[] => {
+function objectionsTo(result: Result, context: DiagnosisContext, hypothetical: boolean, retain?: string): Blocker[] {
+  const { resource } = result;
+  const known = result.checked.flatMap((checked): Blocker[] => {
     const objection = objectionTo(checked);
     if (!objection) return [];
-    const entry = entryFor(resource, checked, objection.why, context);
+    const entry = entryFor(result, checked, objection.why, context, retain);
     const { type, id } = checked.ref;
     return [
       {
@@ -109,7 +121,7 @@ export function objectionsTo(
     ];
   });
   // A type that Unstuck cannot check is no reason to warn about a stack that nobody is deleting.
-  const unknown = unknownsIn(results)
+  const unknown = unknownsIn(result.checked)
     .filter(({ action }) => action !== undefined || !hypothetical)
     .map(({ why, action }): Blocker => ({
       kind: 'unknown',
@@ -123,4 +135,10 @@ export function objectionsTo(
       fromRetryCheck: true,
     }));
   return [...known, ...unknown].map((blocker) => (hypothetical ? { ...blocker, hypothetical } : blocker));
+}
+
+/** A blocker for each known objection to deleting a resource, and one for each look-up that failed. */
+export function objectionsIn(results: Result[], context: DiagnosisContext, hypothetical: boolean): Blocker[] {
+  const retain = commandToRetain(results, context);
+  return results.flatMap((result) => objectionsTo(result, context, hypothetical, retain));
 }

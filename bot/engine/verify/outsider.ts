@@ -20,8 +20,7 @@ export async function outsiderFacts(
 ): Promise<SafetyFacts> {
   const { tags = {}, vpcId, name, age, startedAt } = inspection ?? {};
   const protection = async (): Promise<Protection | null> => {
-    if (!inspection)
-      return (await isIndexedAsKept(context, { id: ref.id, arn: arnOf(ref, context.place) })) ? KEPT : null;
+    if (!inspection) return (await isIndexedAsKept(context, { ...ref, arn: arnOf(ref, context.place) })) ? KEPT : null;
     // Deletion protection is against deleting a thing, and not against deleting what it uses.
     return isKept(tags) ?? (effect === 'deleted' ? settingOf(inspection) : null);
   };

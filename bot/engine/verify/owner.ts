@@ -2,7 +2,7 @@
 import pMap from 'p-map';
 import { wasRetainedByUpdate } from '../../aws/stack-history.ts';
 import type { OwnerLookup } from '../../aws/stack-index.ts';
-import { readTree } from '../../aws/stack-tree.ts';
+import { type Member, readTree } from '../../aws/stack-tree.ts';
 import { describeStack, type KnownStack, listResources, newestStacks, stackOwning } from '../../aws/stacks.ts';
 import type { DiagnosisContext } from '../../blockers/context.ts';
 import type { Affected, Identity } from '../../blockers/kind.ts';
@@ -24,6 +24,13 @@ async function otherStack({ aws }: DiagnosisContext, stackId: string): Promise<O
   return { is: 'other-stack', stack: nameIn(stackId), deleting: status === 'DELETE_IN_PROGRESS' };
 }
 
+/** An Auto Scaling group, for one, passes its tags on to what it makes. */
+const makerIn = (members: Member[], type: string, tags: Tags): Member | undefined =>
+  members.find(
+    ({ resource: { stack, type: makerType } }) =>
+      stack.id === tags[STACK_TAG] && stack.logicalId === tags[LOGICAL_ID_TAG] && makerType !== type,
+  );
+
 /** What has outlived its stack was retained, unless the stack's record shows otherwise. That record lasts 90 days. */
 async function afterDeletedStack(
   { aws }: DiagnosisContext,
@@ -36,10 +43,7 @@ async function afterDeletedStack(
   const members = stack
     ? (await readTree(aws, stack)).members.filter(({ resource }) => resource.stack.id === stackId)
     : [];
-  const member =
-    members.find(({ physicalId }) => physicalId === id) ??
-    // An Auto Scaling group, for one, passes its tags on to what it makes.
-    members.find(({ resource }) => resource.stack.logicalId === tags[LOGICAL_ID_TAG] && resource.type !== type);
+  const member = members.find(({ physicalId }) => physicalId === id) ?? makerIn(members, type, tags);
   return !member || member.disposition === 'kept' ? retained : NOBODY;
 }
 
@@ -67,6 +71,8 @@ export async function ownerOfOutsider(
   const tagged = tags[STACK_TAG];
   if (tagged === undefined || context.member(ref)) return NOBODY;
   if (context.isOwnStack(tagged) || tagged === context.subject.id) {
+    const maker = makerIn(context.tree?.members ?? [], ref.type, tags);
+    if (maker && maker.disposition !== 'kept') return NOBODY;
     return (await wasRetainedByUpdate(context.aws, tagged, ref.id))
       ? { is: 'retained', stack: nameIn(tagged) }
       : NOBODY;
@@ -113,10 +119,9 @@ export async function ownerOfStackResource(
   if (tagged !== undefined && isOwn(tagged)) return THIS_STACK;
   if (tagged !== undefined) {
     const isLive = !isDeleted(await describeStack(context.aws, tagged));
-    // A resource with no row, such as a secret's policy, may only borrow the ARN of the thing that has these tags.
-    if (isLive && (identity !== 'unasked' || (await declares(context, tagged, ref))))
+    // An imported resource can keep the tags of its first stack, and a secret's policy only borrows the secret's.
+    if (isLive && (identity === 'doubtful' || (await declares(context, tagged, ref))))
       return otherStack(context, tagged);
-    // An imported resource can keep the tags of its first stack.
     if (!isLive && identity === 'doubtful') return { is: 'retained', stack: nameIn(tagged) };
   }
   if (identity === 'unasked' || identity === 'generated-id') return THIS_STACK;

@@ -5,12 +5,17 @@ import type { Resource } from '../../core/diagnosis.ts';
 import { known, type Owner, type Protection, type Ref, type SafetyFacts, type Unknown } from '../../core/facts.ts';
 import { hasKeepTag } from '../../core/tags.ts';
 import { isSameAsRecorded } from '../../resources/age.ts';
-import { arnOf, isDataStore, mayDeclareProtection } from '../../resources/catalog.ts';
+import { arnOf, isDataStore, mayBeOfType, mayDeclareProtection } from '../../resources/catalog.ts';
 import { rowFor } from '../../resources/index.ts';
 import type { Inspection } from '../../resources/row.ts';
 import { dataStoreIn, factOf, isKept, KEPT, settingOf } from './fact.ts';
 import { ownerOfStackResource } from './owner.ts';
 import { isIndexedAsKept, tagsByArn } from './tag-index.ts';
+
+const DECLARED_PROTECTION: Protection = {
+  by: 'setting',
+  why: 'Its template turns on deletion protection. Unstuck cannot see whether that is still on, so once it is off, delete the stack again yourself.',
+};
 
 export async function factsWithRow(
   context: DiagnosisContext,
@@ -32,7 +37,7 @@ export async function factsWithRow(
       : isSameAsRecorded(context.aws, stack, context.refOf(resource).id, inspection);
   const [sameAsRecorded, indexedAsKept] = await Promise.all([
     factOf(same),
-    factOf(async () => protection ?? ((await isIndexedAsKept(context, { id: ref.id, arn, stack })) ? KEPT : null)),
+    factOf(async () => protection ?? ((await isIndexedAsKept(context, { ...ref, arn, stack })) ? KEPT : null)),
   ]);
   const isSame = sameAsRecorded.known && sameAsRecorded.value === true;
   const identity = age === 'generated-id' ? age : isSame ? 'same' : 'doubtful';
@@ -40,25 +45,33 @@ export async function factsWithRow(
   return { ...basics, protection: indexedAsKept, owner, sameAsRecorded };
 }
 
+/** A bucket's policy, for one, has the bucket's physical id but not its tags. A mere namesake is a thing of its own. */
+function borrowsIdOfSibling(context: DiagnosisContext, ref: Ref): boolean {
+  const arn = arnOf(ref, context.place);
+  return (context.tree?.members ?? [])
+    .filter(({ physicalId }) => physicalId === ref.id)
+    .map(({ resource }) => context.refOf(resource))
+    .filter(rowFor)
+    .flatMap((sibling) => arnOf(sibling, context.place) ?? [])
+    .some((siblingArn) => (arn ? arn === siblingArn : mayBeOfType(siblingArn, ref.type)));
+}
+
 export async function factsWithoutRow(context: DiagnosisContext, resource: Resource, ref: Ref): Promise<SafetyFacts> {
   const { stack, label } = resource;
   const member = context.memberFor(resource);
-  // A bucket's policy, for one, has the bucket's physical id. The bucket's tags are not the policy's.
-  const isPartOfSibling = context.tree?.members.some(
-    (other) => other.physicalId === ref.id && rowFor(context.refOf(other.resource)),
-  );
+  const isPartOfSibling = borrowsIdOfSibling(context, ref);
   const tags = isPartOfSibling ? Promise.resolve({}) : tagsByArn(ref, context);
   const protection = async (): Promise<Protection | null> => {
     const id = isPartOfSibling ? '' : ref.id;
     const [own, indexed] = await Promise.all([
       tags,
-      isIndexedAsKept(context, { id, arn: arnOf({ ...ref, id }, context.place), stack }),
+      isIndexedAsKept(context, { ...ref, id, arn: arnOf({ ...ref, id }, context.place), stack }),
     ]);
     if (indexed || hasKeepTag(own)) return KEPT;
     const isDeclared =
       mayDeclareProtection(ref.type, member?.declared ?? {}) &&
       mayDeclareProtection(ref.type, await context.properties(resource));
-    return isDeclared ? { by: 'setting', why: 'Its template turns on deletion protection.' } : null;
+    return isDeclared ? DECLARED_PROTECTION : null;
   };
   const owner = async (): Promise<Owner> =>
     ownerOfStackResource(context, { ref, stackId: stack?.id ?? '', tags: await tags, identity: 'unasked' });

@@ -5,7 +5,7 @@ import type { DiagnosisContext } from '../../blockers/context.ts';
 import type { Resource } from '../../core/diagnosis.ts';
 import type { Ref } from '../../core/facts.ts';
 import { KEEP_TAG, LOGICAL_ID_TAG, STACK_TAG, type Tags } from '../../core/tags.ts';
-import { arnOf } from '../../resources/catalog.ts';
+import { arnOf, mayBeOfType } from '../../resources/catalog.ts';
 
 /** Global services keep their tags in the index of one region. */
 const GLOBAL_INDEXES: Record<string, string> = {
@@ -23,13 +23,15 @@ export async function tagsByArn(ref: Ref, { aws, place }: DiagnosisContext): Pro
   return indexedTags(aws, arn, region || (service === 's3' ? undefined : GLOBAL_INDEXES[place.partition]));
 }
 
-/** Whether the index lists it among what has the keep tag. Without an ARN, any that ends in its id counts. */
+/** Whether the index lists it among what has the keep tag. Without an ARN, any of its service's that ends in its id counts. */
 export async function isIndexedAsKept(
   { aws }: DiagnosisContext,
-  { id, arn, stack }: { id: string; arn?: string; stack?: Resource['stack'] },
+  { type, id, arn, stack }: Ref & { arn?: string; stack?: Resource['stack'] },
 ): Promise<boolean> {
   const hasItsId = (kept: Tagged): boolean =>
-    arn ? kept.arn === arn : id !== '' && [`:${id}`, `/${id}`].some((end) => kept.arn.endsWith(end));
+    arn
+      ? kept.arn === arn
+      : id !== '' && [`:${id}`, `/${id}`].some((end) => kept.arn.endsWith(end)) && mayBeOfType(kept.arn, type);
   const hasItsStackTags = ({ tags }: Tagged): boolean =>
     stack !== undefined && tags[STACK_TAG] === stack.id && tags[LOGICAL_ID_TAG] === stack.logicalId;
   return (await taggedWith(aws, KEEP_TAG)).some((kept) => hasItsId(kept) || hasItsStackTags(kept));

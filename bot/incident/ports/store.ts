@@ -1,8 +1,8 @@
 // What the engine needs to keep, and the interface through which it does.
+import type { Target } from '../../core/target.ts';
+import type { Incident, PendingKeep } from '../state/incident.ts';
 import type { Signal } from '../state/signals.ts';
 import type { CompletedStep, DigestView, Headline, MessageRef, ThreadEntry } from './notifier.ts';
-import type { Incident } from '../state/incident.ts';
-import type { Target } from '../../core/target.ts';
 
 /** One line of the audit trail: a step, or a person's decision. */
 export interface JournalRecord {
@@ -83,6 +83,10 @@ export interface Store {
   /** The root stack that most recently had a cluster with this ARN while it was being deleted. */
   indexCluster(clusterArn: string, stack: Required<Target>): Promise<void>;
   indexedStack(clusterArn: string): Promise<Required<Target> | undefined>;
+
+  /** Each "Keep this" in the target's account and region, whichever incident it was clicked in. */
+  shareKeep(target: Required<Target>, keep: PendingKeep): Promise<void>;
+  sharedKeeps(target: Required<Target>): Promise<PendingKeep[]>;
 
   isPaused(): Promise<boolean>;
   pause(by: string, at: number): Promise<void>;

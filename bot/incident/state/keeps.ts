@@ -40,9 +40,14 @@ export const keepMatched = (incident: Incident, { id, token }: MatchedKeep): Inc
 });
 
 /** Takes over what people chose to keep in other incidents. */
-export function keepsInherited(incident: Incident, others: Incident[], tokenOf: TokenOf): Incident {
+export function keepsInherited(
+  incident: Incident,
+  others: Incident[],
+  shared: PendingKeep[],
+  tokenOf: TokenOf,
+): Incident {
   const kept = others.flatMap(({ memory }) => memory.kept ?? []);
   const heir = withMemory(incident, { ...incident.memory, kept });
-  const pending = others.flatMap(({ pendingKeeps }) => pendingKeeps);
+  const pending = [...others.flatMap(({ pendingKeeps }) => pendingKeeps), ...shared];
   return pending.filter(({ token }) => !isKept(heir, token, tokenOf)).reduce(withPendingKeep, heir);
 }

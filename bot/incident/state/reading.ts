@@ -1,6 +1,7 @@
 // Transitions for reading the account.
-import type { Subject } from '../../core/diagnosis.ts';
+import type { Diagnosis } from '../../core/diagnosis.ts';
 import type { Memory } from '../../core/memory.ts';
+import { endIfHeld } from '../../core/rules/approval.ts';
 import type { Target } from '../../core/target.ts';
 import { close, type Incident, withMemory } from './incident.ts';
 
@@ -16,8 +17,14 @@ export const checkScheduled = (incident: Incident, nextCheckAt: number | undefin
   nextCheckAt,
 });
 
-export const accountRead = (incident: Incident, subject: Subject, memory: Memory, readAt: number): Incident => ({
+export const accountRead = (
+  incident: Incident,
+  { subject, blockers }: Diagnosis,
+  memory: Memory,
+  readAt: number,
+): Incident => ({
   ...withMemory(incident, memory),
+  approvals: endIfHeld(incident.approvals, blockers, memory.kept),
   subject,
   readAt,
   failedReads: 0,

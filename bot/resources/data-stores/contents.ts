@@ -23,10 +23,10 @@ export function contentsOf<Item>(
 ): StoredData | null {
   const listed = required(items, 'the contents');
   const amount = amountOf(listed.length, ...noun);
-  if (more) return { amount: amount && `at least ${amount}` };
+  if (more) return { amount: amount && `at least ${amount}`, items: SAMPLE_SIZE + 1 };
   if (!amount) return null;
   const times = listed.flatMap(timesOf).map(Number).filter(Number.isFinite);
-  return { amount, lastUsedAt: times.length > 0 ? new Date(Math.max(...times)) : undefined };
+  return { amount, items: listed.length, lastUsedAt: times.length > 0 ? new Date(Math.max(...times)) : undefined };
 }
 
 /** The first page that has anything on it, or the last. AWS may give empty pages before the end. */

@@ -1,4 +1,4 @@
-import { tagList, type Service } from '../service.ts';
+import { AwsError, type Service, tagList } from '../service.ts';
 
 function isOfType(arn: string, filter: string) {
   const [service, type = ''] = filter.split(':');
@@ -12,6 +12,9 @@ export const tagging: Service = {
   iamPrefix: 'tag',
   operations: {
     GetResources({ TagFilters = [], ResourceTypeFilters: types, ResourceARNList: arns, ...paging }, { account, page }) {
+      const refused = arns?.find((arn) => arn.startsWith('arn:aws:iam:') || /^arn:aws:sns:.*:[-0-9a-f]{36}$/.test(arn));
+      if (refused)
+        throw new AwsError('InvalidParameterException', `${refused} is not a valid AmazonResourceName (ARN)`);
       const found = account
         .all()
         .filter(
