@@ -32,17 +32,18 @@ export const declaredSubnets = async (aws: Aws, tree: StackTree, cluster: Member
   subnetsSchema.parse(await propertiesOf(aws, tree, cluster));
 
 async function fromStack(aws: Aws, tree: StackTree, cluster: Member): Promise<string[]> {
-  const declared = vpcsOf(await byIds(aws, subnetsBy, await declaredSubnets(aws, tree, cluster)));
+  const subnetIds = await declaredSubnets(aws, tree, cluster);
+  const declared = vpcsOf(await byIds(aws, subnetsBy, subnetIds));
   if (declared.length > 0) return declared;
   const own = physicalIdsIn(tree, 'AWS::EC2::VPC');
   if (own.length > 0) return own;
+  const ownSubnet = tree.members.find(({ physicalId }) => subnetIds.includes(physicalId));
+  const { VpcId } = ownSubnet ? await propertiesOf(aws, tree, ownSubnet) : {};
+  if (typeof VpcId === 'string' && VpcId.startsWith('vpc-')) return [VpcId];
   return vpcsOf(await byIds(aws, securityGroupsBy, physicalIdsIn(tree, 'AWS::EC2::SecurityGroup')));
 }
 
 async function fromTags(aws: Aws, name: string): Promise<string[]> {
-  // Only EKS can set a tag with this prefix.
-  const certain = vpcsOf(await securityGroupsBy(aws, 'tag:aws:eks:cluster-name', name));
-  if (certain.length > 0) return certain;
   const arns = await taggedFor(aws, name);
   const ofType = (type: string): string[] => arns.filter((arn) => arn.includes(`:${type}/`));
   const idsOf = (type: string): string[] => ofType(type).flatMap((arn) => arn.split('/').slice(-1));
@@ -55,12 +56,16 @@ async function fromTags(aws: Aws, name: string): Promise<string[]> {
   return vpcsOf(things.flat());
 }
 
-/** The VPCs that a deleted cluster may have been in. Empty when it left no trace in any. */
-export async function vpcsOfDeletedCluster(aws: Aws, name: string, tree?: StackTree): Promise<string[]> {
+/** The VPCs that a deleted cluster may have been in. Empty if no claim to it can be believed, and nothing if none is seen. */
+export async function vpcsOfDeletedCluster(aws: Aws, name: string, tree?: StackTree): Promise<string[] | undefined> {
   const member = clustersIn(tree).find(({ physicalId }) => physicalId === name);
   const byStack = tree && member ? await fromStack(aws, tree, member) : [];
   if (byStack.length > 0) return byStack;
-  const byTags = await fromTags(aws, name);
-  if (byTags.length <= 1) return byTags;
+  // Only EKS can set a tag with this prefix.
+  const certain = vpcsOf(await securityGroupsBy(aws, 'tag:aws:eks:cluster-name', name));
+  // Its subnets have gone, and so may its VPC. What claims its name may then be another cluster's.
+  if (certain.length === 0 && tree && member && (await declaredSubnets(aws, tree, member)).length > 0) return [];
+  const byTags = certain.length > 0 ? certain : await fromTags(aws, name);
+  if (byTags.length <= 1) return byTags.length > 0 ? byTags : undefined;
   throw new Error(`Things in ${byTags.join(' and ')} claim cluster ${name}, and only one VPC was its`);
 }

@@ -151,16 +151,8 @@ export const listenersOf = once(async (aws, LoadBalancerArn: string) => {
   const listeners = await collect(v2.paginateDescribeListeners(paging, { LoadBalancerArn }), (page) =>
     page.Listeners?.flatMap(({ ListenerArn }) => ListenerArn ?? []),
   );
-  // Only an Application Load Balancer's listeners have rules.
-  const rules = (LoadBalancerArn.includes(':loadbalancer/app/') ? listeners : []).map((ListenerArn) =>
-    unless(
-      'ListenerNotFoundException',
-      collect(v2.paginateDescribeRules(paging, { ListenerArn }), (page) =>
-        page.Rules?.flatMap(({ RuleArn, IsDefault }) => (RuleArn && !IsDefault ? RuleArn : [])),
-      ),
-    ),
-  );
-  return { listeners, rules: (await Promise.all(rules)).flatMap((arns) => arns ?? []) };
+  const rules = listeners.map((arn) => rulesOf(aws, arn));
+  return { listeners, rules: (await Promise.all(rules)).flat() };
 });
 
 export async function deleteLoadBalancer(aws: Aws, { classic: isClassic, name, arn }: LoadBalancer): Promise<void> {
@@ -175,3 +167,12 @@ export async function deleteLoadBalancer(aws: Aws, { classic: isClassic, name, a
 export async function deleteTargetGroup(aws: Aws, TargetGroupArn: string): Promise<void> {
   await unless(MISSING, elbv2(aws).send(new v2.DeleteTargetGroupCommand({ TargetGroupArn })));
 }
+
+/** The ARNs of a listener's rules, but for its default. Only an Application Load Balancer's listeners have any. */
+export const rulesOf = once(async (aws, ListenerArn: string): Promise<string[]> => {
+  if (!ListenerArn.includes(':listener/app/')) return [];
+  const rules = collect(v2.paginateDescribeRules({ client: elbv2(aws) }, { ListenerArn }), (page) =>
+    page.Rules?.flatMap(({ RuleArn, IsDefault }) => (RuleArn && !IsDefault ? RuleArn : [])),
+  );
+  return (await unless('ListenerNotFoundException', rules)) ?? [];
+});

@@ -5,6 +5,7 @@ import { describeCluster } from '../aws/eks.ts';
 import type { Member, StackTree } from '../aws/stack-tree.ts';
 import {
   claimsIn,
+  clusterOfGroup,
   type ClusterRecord,
   type ClusterTie,
   type ExistingCluster,
@@ -67,8 +68,8 @@ export class Clusters {
     const vpcIds =
       this.record(name)?.vpcIds ??
       (await vpcsOfDeletedCluster(this.aws, name, this.formerStacks.get(name) ?? this.tree));
-    if (vpcIds.length > 0) this.note({ name, vpcIds });
-    return vpcIds;
+    this.note({ name, vpcIds });
+    return vpcIds ?? [];
   }
 
   private pendingMember(name: string): Member | undefined {
@@ -118,6 +119,15 @@ export class Clusters {
     if (!existing && !this.record(name)) await this.lookInDeletedStacks(name);
     if (!existing && thing.vpcId && this.record(name)) await this.vpcsOf(name);
     return standingOf(thing, this.record(name), existing);
+  }
+
+  /** A live cluster whose own security group is among these, whatever the tags of the thing that has them say. */
+  async liveClusterWith(groups: { GroupName?: string }[] = []): Promise<ClusterTie | undefined> {
+    for (const name of groups.flatMap(({ GroupName }) => clusterOfGroup(GroupName) ?? [])) {
+      const existing = await this.existing(name);
+      if (existing && !existing.deletion) return { name, standing: 'live', marked: true };
+    }
+    return undefined;
   }
 
   /** Nothing if no cluster claims to own the thing. With several claims, the strictest counts. */

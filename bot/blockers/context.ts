@@ -20,6 +20,8 @@ interface ContextParts {
   now: number;
   hangAfter: number;
   clusters: Clusters;
+  /** The kinds add to it, and it is remembered. */
+  vpcsWithFunctions: Set<string>;
   /** What is meant to go. */
   toDelete: Resource[];
   tree?: StackTree;
@@ -34,6 +36,7 @@ export class DiagnosisContext {
   readonly now: number;
   readonly hangAfter: number;
   readonly clusters: Clusters;
+  readonly vpcsWithFunctions: Set<string>;
   readonly toDelete: Resource[];
   readonly tree?: StackTree;
   private readonly idsToDelete: Set<string>;
@@ -47,6 +50,7 @@ export class DiagnosisContext {
     this.now = parts.now;
     this.hangAfter = parts.hangAfter;
     this.clusters = parts.clusters;
+    this.vpcsWithFunctions = parts.vpcsWithFunctions;
     this.toDelete = parts.toDelete;
     this.tree = parts.tree;
     this.idsToDelete = new Set(parts.toDelete.map(({ id }) => id));

@@ -102,6 +102,8 @@ export interface Blocker {
   cluster?: ClusterTie;
   /** It is a workload: it runs or serves something in these subnets. */
   runsIn?: Subnets[];
+  /** Without the network interfaces with these ids, nothing would lead Unstuck to this workload. */
+  seenThrough?: string[];
   /** It is a way in or out for these subnets. */
   serves?: Subnets[];
   /** It is a VPC. */

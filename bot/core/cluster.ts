@@ -90,3 +90,6 @@ export function standingOf(thing: Origin, record?: ClusterRecord, existing?: Exi
 
 export const strictestTie = (ties: ClusterTie[]): ClusterTie | undefined =>
   ties.toSorted((a, b) => STANDINGS.indexOf(b.standing) - STANDINGS.indexOf(a.standing))[0];
+
+/** The cluster for which EKS made the security group with this name. */
+export const clusterOfGroup = (groupName = ''): string | undefined => /^eks-cluster-sg-(.+)-\d+$/.exec(groupName)?.[1];

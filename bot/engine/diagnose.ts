@@ -70,7 +70,19 @@ async function diagnoseSet(
   const named = subject.type === 'cluster' ? [{ name: subject.name }] : [];
   const clusters = new Clusters(aws, now, [...named, ...memory.clusters], tree);
   const place = new Place(subject.account, subject.region);
-  const context = new DiagnosisContext({ aws, place, subject, actor, now, hangAfter, clusters, toDelete, tree });
+  const vpcsWithFunctions = new Set(memory.vpcsWithFunctions);
+  const context = new DiagnosisContext({
+    aws,
+    place,
+    subject,
+    actor,
+    now,
+    hangAfter,
+    clusters,
+    vpcsWithFunctions,
+    toDelete,
+    tree,
+  });
   const gaps = [...(resourceSet.gaps ?? []), ...(tree?.gaps ?? [])];
 
   const { resources, findings } = await discover(context, { gaps, companions: memory.companions, hypothetical });
@@ -116,7 +128,11 @@ export async function diagnose(connection: Aws, target: Target, options: Diagnos
   }
   const blockers = [...byKey.values()];
   const clusters = subject.phase === 'live' ? [] : answers.flatMap(({ context }) => context.clusters.known);
-  const memory = clusters.reduce(rememberCluster, options.memory);
+  const vpcsWithFunctions = [...new Set(answers.flatMap(({ context }) => [...context.vpcsWithFunctions]))];
+  const memory = {
+    ...clusters.reduce(rememberCluster, options.memory),
+    ...(vpcsWithFunctions.length > 0 && { vpcsWithFunctions }),
+  };
   const isHeld = subject.type === 'stack' && subject.phase !== 'live' && blockers.some(isStaying);
   return {
     diagnosis: {

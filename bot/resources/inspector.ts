@@ -18,7 +18,7 @@ export interface Lookup<Client> {
   place: Place;
 }
 
-type Facts = Omit<Inspection, 'arn' | 'dependents'>;
+type Facts = Omit<Inspection, 'arn' | 'dependents'> & Partial<Pick<Inspection, 'dependents'>>;
 
 interface Reading<Client, Found> {
   /**

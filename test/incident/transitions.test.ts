@@ -36,12 +36,16 @@ function click(incident, action: string, { ref = undefined, diagnosis = undefine
   return to.clickHonoured(incident, made, decision ?? {}, now);
 }
 
+const reading = { subject, resources: [], blockers: [] };
+
 describe('a reading', () => {
   it('ends a run of failures, and restarts the back-off only if the phase has changed', () => {
     const failing = to.readFailed(to.passStarted(incidentWith({ checks: 3, nextCheckAt: NOW })));
     expect(failing).toMatchObject({ checks: 4, failedReads: 1, nextCheckAt: undefined });
-    expect(to.accountRead(failing, subject, emptyMemory(), NOW)).toMatchObject({ checks: 4, failedReads: 0 });
-    expect(to.accountRead(failing, { ...subject, phase: 'deleting' }, emptyMemory(), NOW).checks).toBe(0);
+    expect(to.accountRead(failing, reading, emptyMemory(), NOW)).toMatchObject({ checks: 4, failedReads: 0 });
+    expect(
+      to.accountRead(failing, { ...reading, subject: { ...subject, phase: 'deleting' } }, emptyMemory(), NOW).checks,
+    ).toBe(0);
   });
 
   it.each([
@@ -148,10 +152,10 @@ describe('"Keep this"', () => {
   });
 
   it('is inherited once', () => {
-    const heir = to.keepsInherited(incidentWith(), [pending, pending], tokenOf);
+    const heir = to.keepsInherited(incidentWith(), [pending, pending], pending.pendingKeeps, tokenOf);
     expect(heir.pendingKeeps).toEqual(pending.pendingKeeps);
     const matched = to.keepMatched(heir, { ...heir.pendingKeeps[0], id: ENI });
-    expect(to.keepsInherited(matched, [pending], tokenOf)).toEqual(matched);
+    expect(to.keepsInherited(matched, [pending], [], tokenOf)).toEqual(matched);
   });
 });
 
@@ -185,7 +189,7 @@ describe('any order of transitions', () => {
       to.requestFollowed({ ...it, subject: { ...subject, requestedAt: now } }, subject, [], now),
     passStarted: (it) => to.passStarted(it),
     checkScheduled: (it, now) => to.checkScheduled(it, now),
-    accountRead: (it, now) => to.accountRead(it, subject, emptyMemory(), now),
+    accountRead: (it, now) => to.accountRead(it, reading, emptyMemory(), now),
     readFailed: (it) => to.readFailed(it),
     handedOver: (it, now) => to.handedOver(it, target, now),
     clusterIndexed: (it) => to.clusterIndexed(it, 'apps'),
@@ -194,7 +198,7 @@ describe('any order of transitions', () => {
       (action) => (it, now) => click(it, action, { ref: action === 'check' ? undefined : 'offer', diagnosis, now }),
     ),
     keepMatched: (it) => to.keepMatched(it, { id: 'sg-2', token: tokenOf('sg-2') }),
-    keepsInherited: (it) => to.keepsInherited(it, [incidentWith()], tokenOf),
+    keepsInherited: (it) => to.keepsInherited(it, [incidentWith()], [], tokenOf),
     assessed: [diagnosis, { ...diagnosisOf(), subject: { ...subject, phase: 'deleted' } }].map(
       (read) => (it, now) => to.assessed(it, read, { ...options, now }),
     ),

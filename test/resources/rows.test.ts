@@ -187,13 +187,13 @@ describe('containers', () => {
   test('a delete marker is content, and tells when the bucket was last written', async () => {
     const LastModified = account.clock.date(-DAY);
     const { id } = build.addBucket(account, { stack, items: build.objectVersions(1, { marker: true, LastModified }) });
-    expect((await inspect(id)).data).toEqual({ amount: '1 object version', lastUsedAt: LastModified });
+    expect((await inspect(id)).data).toEqual({ amount: '1 object version', items: 1, lastUsedAt: LastModified });
   });
 
   test('a large bucket gets one small page, which cannot tell its last use', async () => {
     const items = build.objectVersions(5000, { LastModified: account.clock.date(-DAY) });
     const { data } = await inspect(build.addBucket(account, { stack, items }).id);
-    expect(data).toEqual({ amount: 'at least 100 object versions' });
+    expect(data).toEqual({ amount: 'at least 100 object versions', items: 101 });
     expect(cloud.calls.filter(({ operation }) => operation === 'ListObjectVersions')).toHaveLength(1);
   });
 

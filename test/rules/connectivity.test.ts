@@ -2,6 +2,7 @@ import { describe, expect, test } from '@jest/globals';
 import { addSite } from '../blockers/site.ts';
 import { useCommandLine } from '../cli/run.ts';
 import * as build from '../stand-in/index.ts';
+import { diagnoseAsBot } from './bot.ts';
 
 const cli = useCommandLine();
 
@@ -30,6 +31,11 @@ const WAYS = {
     return { GatewayId: VpnGatewayId };
   },
   'NAT gateway': (network, stack) => ({ NatGatewayId: build.addNatGateway(network, { stack }).id }),
+  'NAT instance': (network, stack) => {
+    const InstanceId = build.addInstance(network, { stack });
+    cli.account.find(InstanceId).data.SourceDestCheck = false;
+    return { InstanceId };
+  },
   'route behind somebody else’s NAT gateway': (network, stack) => {
     const [subnet] = network.subnets;
     const route = { DestinationCidrBlock: '0.0.0.0/0', GatewayId: network.gateway };
@@ -59,6 +65,44 @@ describe.each(Object.entries(WAYS))('rule 8: the stack’s %s, in a VPC that sta
     const { stack, instance } = withInstanceIn(2);
 
     expect([(await cli.fix(stack, '--yes')).status, cli.account.exists(instance)]).toEqual([0, true]);
+  });
+});
+
+describe('rule 8: a workload keeps', () => {
+  test('the Client VPN of its VPC', async () => {
+    const stack = build.addStack(cli.account);
+    const network = build.addNetwork(cli.account);
+    const properties = { SubnetId: network.subnets[0] };
+    build.addThing(cli.account, 'vpn', 'cvpn-assoc-1', {
+      stack,
+      type: 'AWS::EC2::ClientVpnTargetNetworkAssociation',
+      properties,
+    });
+    build.addInstance(network, { subnet: network.subnets[1] });
+    failEarly(stack);
+
+    expect(await cli.refuses(stack)).toBe(true);
+  });
+
+  test.each([
+    ['0.0.0.0/0', true],
+    ['10.7.0.0/16', false],
+  ])('a transit gateway’s route for %s to another VPC: %s', async (DestinationCidrBlock, isKept) => {
+    const stack = build.addStack(cli.account);
+    const hub = build.addTransitGatewayAttachment(build.addNetwork(cli.account), { stack });
+    const properties = { TransitGatewayAttachmentId: hub.id, DestinationCidrBlock };
+    build.addThing(cli.account, 'transit-route', 'route-1', {
+      stack,
+      type: 'AWS::EC2::TransitGatewayRoute',
+      properties,
+    });
+    const spoke = build.addNetwork(cli.account);
+    cli.account.find(build.addTransitGatewayAttachment(spoke).id).data.TransitGatewayId = hub.gateway;
+    build.addRouteTable(spoke, { subnets: spoke.subnets, routes: [{ TransitGatewayId: hub.gateway }] });
+    build.addInstance(spoke);
+    failEarly(stack);
+
+    expect((await cli.diagnose(stack)).retry === 'manual').toBe(isKept);
   });
 });
 
@@ -122,6 +166,34 @@ describe('rule 8: Lambda', () => {
     stack.deleteAndWait();
 
     expect((await cli.diagnose(stack)).tiers).toEqual({ [mapping]: 'manual' });
+    expect(await cli.refuses(stack)).toBe(true);
+  });
+
+  function withIdleFunction(addInterface) {
+    const { stack, network, group } = addSite(cli.account);
+    build.addFunction(network, { name: 'monthly', groups: [build.addGroup(network, { stack })] });
+    const eni = addInterface(network, { groups: [group] });
+    failEarly(stack);
+    return { stack, eni };
+  }
+
+  test('a leaked interface stays while it is the only sign of a function', async () => {
+    expect(await cli.refuses(withIdleFunction(build.addLeakedLambdaInterface).stack)).toBe(true);
+  });
+
+  test('the bot remembers a function after Lambda has released the interface that led to it', async () => {
+    const { stack, eni } = withIdleFunction(build.addLambdaInterface);
+    const { memory } = await diagnoseAsBot(cli, stack.id);
+    cli.account.remove(eni);
+
+    expect((await diagnoseAsBot(cli, stack.id, { memory })).tiers[stack.id]).toBe('manual');
+  });
+
+  test('a function that the stack retains keeps its VPC', async () => {
+    const { stack, network, group } = addSite(cli.account);
+    build.addFunction(network, { stack, retain: true, groups: [group] });
+    failEarly(stack);
+
     expect(await cli.refuses(stack)).toBe(true);
   });
 

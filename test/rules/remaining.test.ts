@@ -37,6 +37,15 @@ describe('rule 12: an event bus with the name of the stack’s function', () => 
     expect(await retryTier(stack)).toBe('manual');
   });
 
+  test('holds the retry once a stack that was made later has retained it', async () => {
+    const { stack, id } = site();
+    cli.account.remove(id);
+    const other = build.addStack(cli.account, 'prod');
+    other.resource(addBus(other)).policy = 'Retain';
+    expect(other.deleteAndWait()).toBe('DELETE_COMPLETE');
+    expect(await retryTier(stack)).toBe('manual');
+  });
+
   test('is checked although the tag index refuses another ARN in the batch', async () => {
     const { stack, id } = failed((data) => {
       const provider = cli.account.arn('iam', 'oidc-provider/oidc.example.com');
@@ -102,6 +111,44 @@ describe('rule 12: what CloudFormation has not come to holds the retry', () => {
     const { tiers, retry } = await cli.diagnose(stack);
     expect([tiers[node], retry]).toEqual(['manual', 'manual']);
   });
+});
+
+/** Each puts a resource in the stack, and gives a function that adds what would go with it. */
+const PARTS = {
+  'a live stack’s rule on its listener': (stack, network) => {
+    const { arn } = build.addBalancer(network, { type: 'application' });
+    const listener = `${arn.replace(':loadbalancer/', ':listener/')}/0`;
+    build.addThing(cli.account, 'listener', listener, { stack, type: 'AWS::ElasticLoadBalancingV2::Listener' });
+    return (live) => build.addListenerRule(network, arn, { stack: live });
+  },
+  'a live stack’s subscription to its topic': (stack) => {
+    const topic = build.addTopic(cli.account, { stack });
+    return (live) => {
+      const SubscriptionArn = `${topic}:${cli.account.cloud.uuid()}`;
+      build.addThing(cli.account, 'subscription', SubscriptionArn, { stack: live, type: 'AWS::SNS::Subscription' });
+      cli.account.find(topic).data.Subscriptions = [{ SubscriptionArn }];
+    };
+  },
+  'a kept instance in its Auto Scaling group': (stack, network) => {
+    build.addThing(cli.account, 'scaling-group', 'hosts', { stack, type: 'AWS::AutoScaling::AutoScalingGroup' });
+    const instance = build.addInstance(network, { tags: { 'aws:autoscaling:groupName': 'hosts' } });
+    return () => Object.assign(cli.account.find(instance).tags, KEEP);
+  },
+  'a kept instance in its node group': (stack, network) => {
+    build.addNodeGroup(build.addCluster(network, { stack }), { stack, nodes: 1 });
+    return () => Object.assign(cli.account.all('instance')[0].tags, KEEP);
+  },
+  'a live stack’s instance with its instance profile': (stack, network) => {
+    const profile = build.addInstanceProfile(cli.account, { stack, role: build.addRole(cli.account, { stack }) });
+    return (live) => build.addInstance(network, { stack: live, profile });
+  },
+};
+
+test.each(Object.entries(PARTS))('rule 12: %s holds the retry', async (_, add) => {
+  const { stack, id: addPart } = failed(add);
+  expect(await retryTier(stack)).toBe('auto');
+  addPart(build.addStack(cli.account, 'prod'));
+  expect(await retryTier(stack)).toBe('manual');
 });
 
 describe('rule 12: a volume that is deleted with the stack’s instance', () => {

@@ -58,6 +58,16 @@ async function identify(eni: NetworkInterface, context: DiagnosisContext): Promi
       { ...withoutStep(finding, 'wait'), evidence: ['It is under five minutes old, and may be about to be attached.'] },
     ];
   }
+  // The CNI tags an interface with its cluster only if it has been told the name.
+  const live = finding.cluster ? undefined : await context.clusters.liveClusterWith(eni.Groups);
+  if (live)
+    return [
+      {
+        ...finding,
+        tier: 'approval',
+        evidence: [...finding.evidence, `It is in the security group of cluster ${live.name}, which exists.`],
+      },
+    ];
   if (createdAt !== undefined || trunkGone) return [finding];
   return [{ ...finding, tier: 'approval', evidence: [...finding.evidence, 'It has no tag that tells its age.'] }];
 }

@@ -3,6 +3,7 @@ import { once } from '../../aws/aws.ts';
 import { unless } from '../../aws/errors.ts';
 import { type Instance, instancesBy, interfacesIn } from '../../aws/network.ts';
 import { tagsOf } from '../../aws/tags.ts';
+import { clusterOfGroup } from '../../core/cluster.ts';
 import type { Tags } from '../../core/tags.ts';
 import { minuteOf } from '../../core/time.ts';
 import { listOf } from '../../core/words.ts';
@@ -34,7 +35,7 @@ const NODE_TAGS =
 /** People put the `owned` tag on instances that are no nodes, such as a bastion. */
 const isNodeOf = (cluster: string, { SecurityGroups = [] }: Instance, tags: Tags): boolean =>
   Object.keys(tags).some((key) => NODE_TAGS.test(key)) ||
-  SecurityGroups.some(({ GroupName }) => GroupName?.replace(/-\d+$/, '') === `eks-cluster-sg-${cluster}`);
+  SecurityGroups.some(({ GroupName }) => clusterOfGroup(GroupName) === cluster);
 
 function identitiesOf(id: string, tags: Tags): Identity[] {
   const { 'aws:autoscaling:groupName': scalingGroup, 'eks:nodegroup-name': nodegroup } = tags;
@@ -83,6 +84,9 @@ async function judge(instance: Instance, found: Finding, context: DiagnosisConte
   }
   if (!clusterIsGoing && cluster.standing !== 'gone')
     return staying(`It is a node of cluster ${cluster.name}, which may be alive.`);
+
+  const adopter = await context.clusters.liveClusterWith(instance.SecurityGroups);
+  if (adopter) return staying(`It is in the security group of cluster ${adopter.name}, which exists.`);
 
   const maker = tags['karpenter.sh/nodepool'] ? 'Karpenter launched it for' : 'It was launched as a node of';
   const scalingGroup = tags['aws:autoscaling:groupName'];

@@ -18,10 +18,19 @@ const NODE_GROUP_PROFILE = /^eks-[\da-f-]{36}$/;
 /** IAM is global, so Karpenter notes which region's cluster a profile is for. */
 const REGION_TAG = 'topology.kubernetes.io/region';
 
+/** Each has the physical id of what launched an instance, and terminates it. */
+const LAUNCHER_TAGS = [
+  'aws:autoscaling:groupName',
+  'aws:ec2:fleet-id',
+  'aws:ec2spot:fleet-request-id',
+  'aws:elasticmapreduce:job-flow-id',
+  'elasticbeanstalk:environment-name',
+];
+
 /** Whether the stack, or the end of one of its clusters, takes the instance along. */
 async function isGoing(context: DiagnosisContext, { InstanceId, Tags, VpcId, LaunchTime }: Instance): Promise<boolean> {
   const tags = tagsOf(Tags);
-  const owners = [InstanceId, tags['aws:autoscaling:groupName']];
+  const owners = [InstanceId, ...LAUNCHER_TAGS.map((key) => tags[key])];
   if (owners.some((id) => id && context.member({ id })?.disposition === 'pending')) return true;
   const tie = await context.clusters.tieOf(tags, { vpcId: VpcId, createdAt: LaunchTime?.getTime() });
   return tie !== undefined && tie.standing !== 'live' && tie.standing !== 'unknown';
@@ -50,6 +59,32 @@ function removal(RoleName: string, InstanceProfileName: string, arn: string, del
   };
 }
 
+async function usersOf(
+  profileArn: string,
+  context: DiagnosisContext,
+): Promise<{ users: Instance[]; staying: string[] }> {
+  const instances = await instancesBy(context.aws, 'iam-instance-profile.arn', profileArn);
+  const users = instances.filter(({ State }) => State?.Name !== 'shutting-down');
+  const going = await Promise.all(users.map((instance) => isGoing(context, instance)));
+  return { users, staying: users.filter((_, index) => !going[index]).map(({ InstanceId }) => InstanceId) };
+}
+
+const stayingUser = (id: string, role: Resource, profile: string, { place }: DiagnosisContext): Finding => ({
+  id,
+  kind: KIND,
+  scope: role.id,
+  label: `instance ${id}`,
+  tier: 'manual',
+  evidence: [`It gets its credentials from role ${role.id}, through instance profile ${profile}.`],
+  link: place.link('ec2', `InstanceDetails:instanceId=${id}`),
+});
+
+/** IAM lets the stack delete its own profile while an instance uses it, so only this finding keeps it. */
+async function examineOwn(context: DiagnosisContext, role: Resource, name: string): Promise<Finding[]> {
+  const arn = (await instanceProfileNamed(context.aws, name))?.Arn;
+  return arn ? (await usersOf(arn, context)).staying.map((id) => stayingUser(id, role, name, context)) : [];
+}
+
 async function examine(context: DiagnosisContext, role: Resource, name: string): Promise<Finding[]> {
   const profile = await instanceProfileNamed(context.aws, name);
   if (!profile?.Arn) return [];
@@ -59,10 +94,7 @@ async function examine(context: DiagnosisContext, role: Resource, name: string):
   const karpenters = tie?.standing === 'gone' && name.startsWith(`${tie.name}_`);
   const region = tags[REGION_TAG] ?? context.place.region;
 
-  const instances = await instancesBy(context.aws, 'iam-instance-profile.arn', profile.Arn);
-  const users = instances.filter(({ State }) => State?.Name !== 'shutting-down');
-  const going = await Promise.all(users.map((instance) => isGoing(context, instance)));
-  const staying = users.filter((_, index) => !going[index]).map(({ InstanceId }) => InstanceId);
+  const { users, staying } = await usersOf(profile.Arn, context);
 
   const finding: Finding = {
     id: name,
@@ -76,18 +108,8 @@ async function examine(context: DiagnosisContext, role: Resource, name: string):
   };
   const inUse = (why: string): Finding => withoutStep(finding, 'manual', why);
   if (region !== context.place.region) return [inUse(`It is for a cluster in ${region}.`)];
-  if (staying.length > 0) {
-    const named = staying.map((id): Finding => ({
-      id,
-      kind: KIND,
-      scope: role.id,
-      label: `instance ${id}`,
-      tier: 'manual',
-      evidence: [`It gets its credentials from role ${role.id}, through instance profile ${name}.`],
-      link: context.place.link('ec2', `InstanceDetails:instanceId=${id}`),
-    }));
-    return [inUse(`It is in use by ${listOf(staying)}.`), ...named];
-  }
+  if (staying.length > 0)
+    return [inUse(`It is in use by ${listOf(staying)}.`), ...staying.map((id) => stayingUser(id, role, name, context))];
   const words = ['remove-role-from-instance-profile', '--instance-profile-name', name, '--role-name', role.id];
   return [
     {
@@ -121,9 +143,12 @@ export const instanceProfile: Kind = {
       const nodeGroupsToGo = !hasFailed(role) && context.pending('AWS::EKS::Nodegroup').length > 0;
       const profiles = (await listed(pages, (page) => page.InstanceProfiles))
         .flatMap(({ InstanceProfileName }) => InstanceProfileName ?? [])
-        .filter((id) => context.member({ id, type: INSTANCE_PROFILE })?.disposition !== 'pending')
+
         .filter((name) => !(nodeGroupsToGo && NODE_GROUP_PROFILE.test(name)));
-      return (await Promise.all(profiles.map((name) => examine(context, role, name)))).flat();
+      const isOwn = (id: string): boolean => context.member({ id, type: INSTANCE_PROFILE })?.disposition === 'pending';
+      return (
+        await Promise.all(profiles.map((name) => (isOwn(name) ? examineOwn : examine)(context, role, name)))
+      ).flat();
     },
   },
 };

@@ -10,6 +10,7 @@ import {
   INTERNET_GATEWAY,
   locate,
   NAT_GATEWAY,
+  NETWORK_INTERFACE,
   reference,
   ROUTE,
   ROUTE_ASSOCIATION,
@@ -59,6 +60,22 @@ const partOfTransitAttachment: WaysOf = async (resource, context) =>
     ? []
     : transitAttachment(await property(resource, context, 'TransitGatewayAttachmentId'), context);
 
+/** A default route also carries the traffic of the gateway's other VPCs, as to a VPC that has their NAT gateways. */
+const transitRoute: WaysOf = async (resource, context) => {
+  const ways = await partOfTransitAttachment(resource, context);
+  const isDefault = String((await context.properties(resource)).DestinationCidrBlock).endsWith('/0');
+  const gatewayId = ways[0]?.through;
+  return isDefault && gatewayId ? [...ways, ...(await transitGateway(gatewayId, context))] : ways;
+};
+
+/** Only an instance or network interface with no source and destination check can pass on others' traffic. */
+const forwarder = (found: { VpcId?: string; SourceDestCheck?: boolean } | undefined, id: string): Way[] =>
+  found?.SourceDestCheck === false ? [{ vpcId: found.VpcId, through: id }] : [];
+
+const ofOwnVpc: WaysOf = async (resource, context) => [
+  { vpcId: await property(resource, context, 'VpcId'), through: resource.id },
+];
+
 const ofVpnGateway: WaysOf = async (resource, context) =>
   vpnGateway(await property(resource, context, 'VpnGatewayId'), context);
 
@@ -85,8 +102,12 @@ const WAYS: Record<string, WaysOf> = {
     const doomed = vpcIds.filter((vpcId) => context.isDoomed(vpcId));
     return (doomed.length > 0 ? doomed : vpcIds).map((vpcId) => ({ vpcId, through: id }));
   },
-  'AWS::EC2::EgressOnlyInternetGateway': async (resource, context) => [
-    { vpcId: await property(resource, context, 'VpcId'), through: resource.id },
+  'AWS::EC2::EgressOnlyInternetGateway': ofOwnVpc,
+  'AWS::EC2::CarrierGateway': ofOwnVpc,
+  'AWS::EC2::Instance': async ({ id }, { aws }) => forwarder(await network.instancesBy.find(aws, id), id),
+  [NETWORK_INTERFACE]: async ({ id }, { aws }) => forwarder(await network.interfacesBy.find(aws, id), id),
+  'AWS::EC2::ClientVpnTargetNetworkAssociation': async (resource, context) => [
+    { vpcId: (await network.subnetsBy.find(context.aws, await property(resource, context, 'SubnetId')))?.VpcId },
   ],
   'AWS::EC2::GatewayRouteTableAssociation': async (resource, context) => [
     {
@@ -95,7 +116,7 @@ const WAYS: Record<string, WaysOf> = {
   ],
   'AWS::EC2::TransitGatewayAttachment': ({ id }, context) => transitAttachment(id, context),
   'AWS::EC2::TransitGatewayVpcAttachment': ({ id }, context) => transitAttachment(id, context),
-  'AWS::EC2::TransitGatewayRoute': partOfTransitAttachment,
+  'AWS::EC2::TransitGatewayRoute': transitRoute,
   'AWS::EC2::TransitGatewayRouteTableAssociation': partOfTransitAttachment,
   'AWS::EC2::TransitGatewayRouteTablePropagation': partOfTransitAttachment,
   'AWS::EC2::TransitGatewayPeeringAttachment': ofTransitGateway,
@@ -118,14 +139,17 @@ interface Path {
 }
 
 const targetsOf = ({ Routes = [] }: RouteTable): string[] =>
-  Routes.flatMap(
-    (route) =>
-      route.NatGatewayId ??
-      route.TransitGatewayId ??
-      route.VpcPeeringConnectionId ??
-      route.EgressOnlyInternetGatewayId ??
-      route.GatewayId ??
-      [],
+  Routes.flatMap((route) =>
+    [
+      route.NatGatewayId,
+      route.TransitGatewayId,
+      route.VpcPeeringConnectionId,
+      route.EgressOnlyInternetGatewayId,
+      route.CarrierGatewayId,
+      route.GatewayId,
+      route.InstanceId,
+      route.NetworkInterfaceId,
+    ].flatMap((id) => id ?? []),
   );
 
 const pathsIn = once(async (aws, vpcId: string): Promise<Path[]> => {
@@ -151,11 +175,12 @@ const pathsIn = once(async (aws, vpcId: string): Promise<Path[]> => {
       const targets = targetsOf(table);
       [table.RouteTableId ?? '', RouteTableAssociationId, ...targets].forEach((id) => path.ids.add(id));
       for (const { NatGatewayId = '', SubnetId } of natGateways) if (targets.includes(NatGatewayId)) hops.add(SubnetId);
-      // Every table has a local route, a regional NAT gateway has no subnet, and a firewall's endpoint passes traffic on.
-      const hasFirewall = table.Routes?.some(
-        ({ GatewayId, DestinationPrefixListId }) => GatewayId?.startsWith('vpce-') && !DestinationPrefixListId,
+      // Every table has a local route, a regional NAT gateway has no subnet, and a firewall or an instance passes traffic on.
+      const passesOn = table.Routes?.some(
+        ({ GatewayId, DestinationPrefixListId, NetworkInterfaceId }) =>
+          NetworkInterfaceId !== undefined || (GatewayId?.startsWith('vpce-') && !DestinationPrefixListId),
       );
-      path.isOpenEnded ||= targets.length === 0 || hop === undefined || hasFirewall === true;
+      path.isOpenEnded ||= targets.length === 0 || hop === undefined || passesOn === true;
     }
     return path;
   });
@@ -163,7 +188,7 @@ const pathsIn = once(async (aws, vpcId: string): Promise<Path[]> => {
 
 function goesThrough({ ids, isOpenEnded }: Path, through: string): boolean {
   const isRouteTable = through.startsWith('rtb');
-  const isFullyKnown = !isOpenEnded || (isRouteTable && ![...ids].some((id) => /^(vpce|nat)-/.test(id)));
+  const isFullyKnown = !isOpenEnded || (isRouteTable && ![...ids].some((id) => /^(vpce|nat|eni)-/.test(id)));
   return !isFullyKnown || [...ids].some((id) => id.startsWith(through));
 }
 

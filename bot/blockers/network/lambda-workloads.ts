@@ -2,6 +2,7 @@
 import { type FunctionVersion, type KafkaMapping, kafkaMappings, routesTo, vpcVersions } from '../../aws/functions.ts';
 import {
   interfacesIn,
+  isDetached,
   type NetworkInterface,
   type SecurityGroup,
   securityGroupsIn,
@@ -51,15 +52,23 @@ async function isSomebodyElses(group: SecurityGroup, context: DiagnosisContext):
   return standing === undefined || standing === 'unknown' || standing === 'live';
 }
 
+const retainsFunction = ({ tree }: DiagnosisContext): boolean =>
+  (tree?.members ?? []).some(({ resource, disposition }) => resource.type === FUNCTION && disposition === 'kept');
+
+type VpcUsers = Pick<Finding, 'seenThrough'> & { users: VpcUser[] };
+
 /** Lambda can only list all its functions, so they are listed only if the VPC shows a sign of one that is not the stack's. */
-async function usersIn(vpcId: string, context: DiagnosisContext): Promise<VpcUser[]> {
+async function usersIn(vpcId: string, context: DiagnosisContext): Promise<VpcUsers> {
   const { aws } = context;
   const [interfaces, groups] = await Promise.all([interfacesIn(aws, vpcId), securityGroupsIn(aws, vpcId)]);
-  const hasSign =
-    interfaces.some(isLambdaInterface) ||
+  const lambdaInterfaces = interfaces.filter(isLambdaInterface);
+  const hasLastingSign =
+    retainsFunction(context) ||
+    !lambdaInterfaces.every(isDetached) ||
     (await Promise.all(groups.map((group) => isSomebodyElses(group, context)))).includes(true);
+  const hasSign = hasLastingSign || lambdaInterfaces.length > 0 || context.vpcsWithFunctions.has(vpcId);
   const everyUser = hasSign ? (await Promise.all([vpcVersions(aws), kafkaMappings(aws)])).flat() : [];
-  if (everyUser.length === 0) return [];
+  if (everyUser.length === 0) return { users: [] };
 
   const subnets = await subnetsBy(aws, 'vpc-id', vpcId);
   const here = new Set([...subnets.map(({ SubnetId }) => SubnetId), ...groups.map(({ GroupId }) => GroupId)]);
@@ -67,22 +76,26 @@ async function usersIn(vpcId: string, context: DiagnosisContext): Promise<VpcUse
     .filter(({ subnetIds, groupIds }) => [...subnetIds, ...groupIds].some((id) => here.has(id)))
     // An old version that nothing routes to is no workload.
     .map(async (user) => (isPublished(user) && (await routesTo(aws, user)).length === 0 ? [] : [user]));
-  return (await Promise.all(users)).flat();
+  const found = (await Promise.all(users)).flat();
+  if (found.length > 0) context.vpcsWithFunctions.add(vpcId);
+  const seenThrough = hasLastingSign ? undefined : lambdaInterfaces.map((eni) => eni.NetworkInterfaceId);
+  return { users: found, seenThrough };
 }
 
-const usersByVpc = new WeakMap<DiagnosisContext, Map<string, Promise<VpcUser[]>>>();
+const usersByVpc = new WeakMap<DiagnosisContext, Map<string, Promise<VpcUsers>>>();
 
 async function workloads(
   vpcId: string,
   context: DiagnosisContext,
   uses: (user: VpcUser) => boolean,
 ): Promise<Finding[]> {
-  const known = usersByVpc.get(context) ?? new Map<string, Promise<VpcUser[]>>();
-  const users = known.get(vpcId) ?? usersIn(vpcId, context);
-  usersByVpc.set(context, known.set(vpcId, users));
+  const known = usersByVpc.get(context) ?? new Map<string, Promise<VpcUsers>>();
+  const found = known.get(vpcId) ?? usersIn(vpcId, context);
+  usersByVpc.set(context, known.set(vpcId, found));
   const hold = `It is configured for ${vpcId}, and needs its subnets and security groups whenever it runs.`;
-  return users.then(
-    (all) => all.filter(uses).map((user) => describeUser(user, vpcId, hold, context)),
+  return found.then(
+    ({ users, seenThrough }) =>
+      users.filter(uses).map((user) => ({ ...describeUser(user, vpcId, hold, context), seenThrough })),
     (error: unknown) => [unseenWorkloads(error, vpcId)],
   );
 }

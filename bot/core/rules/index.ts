@@ -11,7 +11,14 @@ import {
   noLentPermissions,
   protectedTarget,
 } from './permission.ts';
-import { keepHeldVpc, keepWorkloadsConnected, noFutileDamage, onlyWhatBlocks, ownersTier } from './purpose.ts';
+import {
+  keepHeldVpc,
+  keepSignOfWorkload,
+  keepWorkloadsConnected,
+  noFutileDamage,
+  onlyWhatBlocks,
+  ownersTier,
+} from './purpose.ts';
 import { askAfterRescue, remainingIsHeld, retryDeletesData, retryIsADelete } from './retry.ts';
 import type { Rule } from './rule.ts';
 
@@ -31,6 +38,7 @@ const RULES: Rule[] = [
   noFutileDamage,
   keepWorkloadsConnected,
   keepHeldVpc,
+  keepSignOfWorkload,
   remainingIsHeld,
   ownersTier,
   onlyWhatBlocks,

@@ -75,6 +75,15 @@ export const keepWorkloadsConnected: Rule = ({ subject, resources }, blockers) =
   };
 };
 
+/** Rule 8: a later run must still find a workload that is staying. */
+export const keepSignOfWorkload: Rule = (_situation, blockers) => {
+  const workloads = blockers.filter((blocker) => isManual(blocker) && blocker.seenThrough);
+  return ({ id, step }) => {
+    const workload = step && workloads.find(({ seenThrough }) => seenThrough?.includes(id));
+    return workload && manual(`It is the only sign in its VPC of ${workload.label}, which is staying.`);
+  };
+};
+
 /** Rule 8: an interface takes its owner's tier. */
 export const ownersTier: Rule = (_situation, _blockers, graph) => (blocker) => {
   const owner = blocker.follows === undefined ? undefined : graph.standingFor(blocker.follows)[0];

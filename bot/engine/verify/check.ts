@@ -7,7 +7,7 @@ import type { Resource } from '../../core/diagnosis.ts';
 import { type CheckedResource, known, type Owner, type Ref } from '../../core/facts.ts';
 import { nounFor } from '../../core/words.ts';
 import { inspect, rowFor } from '../../resources/index.ts';
-import type { Inspection } from '../../resources/row.ts';
+import { partsOf } from '../../resources/parts.ts';
 import { unknown } from './fact.ts';
 import { outsiderFacts } from './outsider.ts';
 import { ownerOfOutsider } from './owner.ts';
@@ -72,8 +72,9 @@ export class Checker {
     return ownerOfOutsider(this.context, this.stackOf, { type, id }, tags, identities);
   }
 
-  private async checkDependents({ dependents }: Inspection): Promise<CheckedResource[]> {
-    return (await Promise.all(dependents.map((ref) => this.checkAffected(ref)))).flat();
+  private async checkDependents(ref: Ref, dependents: Ref[]): Promise<CheckedResource[]> {
+    const all = [...dependents, ...(await partsOf(this.context.aws, ref))];
+    return (await Promise.all(all.map((dependent) => this.checkAffected(dependent)))).flat();
   }
 
   private async readRemaining(resource: Resource): Promise<CheckedResource[]> {
@@ -81,14 +82,12 @@ export class Checker {
     const ref = await realResourceOf(resource, context);
     const inspection = await inspect(context.aws, ref, context.place);
     if (inspection === 'not-found') return [];
-    if (inspection === 'no-row') {
-      return [{ ref, label: resource.label, effect: 'deleted', facts: await factsWithoutRow(context, resource, ref) }];
-    }
+    const found = inspection === 'no-row' ? undefined : inspection;
     const [facts, dependents] = await Promise.all([
-      factsWithRow(context, resource, ref, inspection),
-      this.checkDependents(inspection),
+      found ? factsWithRow(context, resource, ref, found) : factsWithoutRow(context, resource, ref),
+      this.checkDependents(ref, found?.dependents ?? []),
     ]);
-    const deletedWithIt = new Set(inspection.dependents.filter(({ holdsData }) => holdsData).map(({ id }) => id));
+    const deletedWithIt = new Set(found?.dependents.filter(({ holdsData }) => holdsData).map(({ id }) => id));
     // What the stack retains is only listed, unless it would go all the same. A cluster's tag is only a claim.
     const others = dependents
       .filter(({ ref }) => deletedWithIt.has(ref.id) || context.member(ref)?.disposition !== 'kept')
@@ -97,7 +96,7 @@ export class Checker {
         effect: deletedWithIt.has(dependent.ref.id) ? 'deleted' : 'affected',
         facts: { ...dependent.facts, cluster: known(null) },
       }));
-    return [{ ref, label: labelOf(ref, inspection.name), effect: 'deleted', facts }, ...others];
+    return [{ ref, label: found ? labelOf(ref, found.name) : resource.label, effect: 'deleted', facts }, ...others];
   }
 
   private async readOutsider(ref: Affected, effect: Effect, identities: Identity[]): Promise<CheckedResource[]> {
@@ -109,7 +108,7 @@ export class Checker {
       const found = inspection === 'no-row' ? undefined : inspection;
       const [facts, dependents] = await Promise.all([
         outsiderFacts(this.context, this.stackOf, ref, effect, identities, found),
-        found && effect === 'deleted' ? this.checkDependents(found) : [],
+        found && effect === 'deleted' ? this.checkDependents(ref, found.dependents) : [],
       ]);
       return [{ ref: { type: ref.type, id: ref.id }, label: labelOf(ref, found?.name), effect, facts }, ...dependents];
     } catch (error) {

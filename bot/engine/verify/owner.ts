@@ -1,11 +1,12 @@
 // Whose a resource is. CloudFormation is asked, since its tags are not always there, and the tags cover what it forgets.
 import pMap from 'p-map';
-import { wasRetainedByUpdate } from '../../aws/stack-history.ts';
+import { recordOf, wasRetainedByUpdate } from '../../aws/stack-history.ts';
 import type { OwnerLookup } from '../../aws/stack-index.ts';
 import { type Member, readTree } from '../../aws/stack-tree.ts';
 import { describeStack, type KnownStack, listResources, newestStacks, stackOwning } from '../../aws/stacks.ts';
 import type { DiagnosisContext } from '../../blockers/context.ts';
 import type { Affected, Identity } from '../../blockers/kind.ts';
+import type { Resource } from '../../core/diagnosis.ts';
 import type { Owner, Ref } from '../../core/facts.ts';
 import { LOGICAL_ID_TAG, STACK_TAG, type Tags } from '../../core/tags.ts';
 import { rowFor } from '../../resources/index.ts';
@@ -101,19 +102,34 @@ async function stacksChangedSince({ aws }: DiagnosisContext, stackId: string): P
     .map(({ StackId }) => StackId);
 }
 
+/** An import comes after the first stack has let go of a resource. So what a stack retained later is another resource. */
+async function wasRetainedSince(
+  { aws }: DiagnosisContext,
+  deletedStackId: string,
+  ref: Ref,
+  stack: StackResource['stack'],
+): Promise<boolean> {
+  const retained =
+    (await describeStack(aws, deletedStackId)) &&
+    (await listResources(aws, deletedStackId)).find(
+      ({ PhysicalResourceId, ResourceType }) => PhysicalResourceId === ref.id && ResourceType === ref.type,
+    );
+  return retained !== undefined && Number(retained.LastUpdatedTimestamp) > (await recordOf(aws, stack, ref.id)).at;
+}
+
 export interface StackResource {
   ref: Ref;
-  stackId: string;
-  tags: Tags;
-  /** What its own service shows. `unasked` is for a type with no row, where the tag index is check enough. */
+  stack: NonNullable<Resource['stack']>;
+  tags: Tags; /** What its own service shows. `unasked` is for a type with no row, where the tag index is check enough. */
   identity: 'generated-id' | 'same' | 'doubtful' | 'unasked';
 }
 
 /** The owner of what has the physical id of one of the stack's resources. */
 export async function ownerOfStackResource(
   context: DiagnosisContext,
-  { ref, stackId, tags, identity }: StackResource,
+  { ref, stack, tags, identity }: StackResource,
 ): Promise<Owner> {
+  const stackId = stack.id;
   const tagged = tags[STACK_TAG];
   const isOwn = (id: string): boolean => id === stackId || context.isOwnStack(id);
   if (tagged !== undefined && isOwn(tagged)) return THIS_STACK;
@@ -122,7 +138,11 @@ export async function ownerOfStackResource(
     // An imported resource can keep the tags of its first stack, and a secret's policy only borrows the secret's.
     if (isLive && (identity === 'doubtful' || (await declares(context, tagged, ref))))
       return otherStack(context, tagged);
-    if (!isLive && identity === 'doubtful') return { is: 'retained', stack: nameIn(tagged) };
+    if (
+      !isLive &&
+      (identity === 'doubtful' || (identity === 'unasked' && (await wasRetainedSince(context, tagged, ref, stack))))
+    )
+      return { is: 'retained', stack: nameIn(tagged) };
   }
   if (identity === 'unasked' || identity === 'generated-id') return THIS_STACK;
 

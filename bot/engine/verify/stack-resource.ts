@@ -41,7 +41,7 @@ export async function factsWithRow(
   ]);
   const isSame = sameAsRecorded.known && sameAsRecorded.value === true;
   const identity = age === 'generated-id' ? age : isSame ? 'same' : 'doubtful';
-  const owner = await factOf(() => ownerOfStackResource(context, { ref, stackId: stack.id, tags, identity }));
+  const owner = await factOf(() => ownerOfStackResource(context, { ref, stack, tags, identity }));
   return { ...basics, protection: indexedAsKept, owner, sameAsRecorded };
 }
 
@@ -74,7 +74,7 @@ export async function factsWithoutRow(context: DiagnosisContext, resource: Resou
     return isDeclared ? DECLARED_PROTECTION : null;
   };
   const owner = async (): Promise<Owner> =>
-    ownerOfStackResource(context, { ref, stackId: stack?.id ?? '', tags: await tags, identity: 'unasked' });
+    stack ? ownerOfStackResource(context, { ref, stack, tags: await tags, identity: 'unasked' }) : { is: 'none' };
   const uncheckable: Unknown = {
     known: false,
     why: `Unstuck has no way to check ${label} (${ref.type}), which can hold data.`,

@@ -51,7 +51,7 @@ export const NAMED_ROWS: Row[] = [
   {
     types: ['AWS::SNS::Topic'],
     noun: 'SNS topic',
-    reads: ['sns:ListTagsForResource'],
+    reads: ['sns:ListSubscriptionsByTopic', 'sns:ListTagsForResource'],
     inspect: lazily(() => import('./sns.ts'), 'topic'),
   },
   {

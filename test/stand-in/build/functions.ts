@@ -92,7 +92,12 @@ export function addKafkaMapping(network: Network, { groups, subnets = network.su
     ...subnets.map((id) => ({ Type: 'VPC_SUBNET', URI: `subnet:${id}` })),
     ...groups.map((id) => ({ Type: 'VPC_SECURITY_GROUP', URI: `security_group:${id}` })),
   ];
-  account.add('mapping', UUID, { UUID, FunctionArn, State: 'Enabled', SourceAccessConfigurations }, { uses: [...subnets, ...groups] });
+  account.add(
+    'mapping',
+    UUID,
+    { UUID, FunctionArn, State: 'Enabled', SourceAccessConfigurations },
+    { uses: [...subnets, ...groups] },
+  );
   const remove = () => account.remove(UUID);
   place(options, { logicalId: 'Mapping', type: 'AWS::Lambda::EventSourceMapping', physicalId: UUID, delete: remove });
   return UUID;

@@ -190,9 +190,14 @@ export function addTransitGatewayAttachment(network: Network, { tags, ...options
     State: 'available',
   };
   account.add('transit-gateway-attachment', id, data, { tags, uses: [VpcId, ...subnets] });
- const remove = () => account.remove(id);
- place(options, { logicalId: 'Attachment', type: 'AWS::EC2::TransitGatewayAttachment', physicalId: id, delete: remove });
- return { id, interfaces, gateway: data.TransitGatewayId };
+  const remove = () => account.remove(id);
+  place(options, {
+    logicalId: 'Attachment',
+    type: 'AWS::EC2::TransitGatewayAttachment',
+    physicalId: id,
+    delete: remove,
+  });
+  return { id, interfaces, gateway: data.TransitGatewayId };
 }
 
 /** With a file system of its own, outside any stack. `tags` go on the file system. */

@@ -302,7 +302,9 @@ export class Stack {
 
 /** A stack records a resource after the service has made it. */
 const creationTimesOf = (thing) =>
-  Object.entries(thing?.data ?? {}).flatMap(([key, value]) => (/creat/i.test(key) && value instanceof Date ? value : []));
+  Object.entries(thing?.data ?? {}).flatMap(([key, value]) =>
+    /creat/i.test(key) && value instanceof Date ? value : [],
+  );
 
 export const liveStacks = (account: Account) => account.stacks.filter(({ status }) => status !== 'DELETE_COMPLETE');
 

@@ -128,7 +128,10 @@ export const dataStores: Service[] = [
       return { Tags: shown.map(([TagKey, TagValue]) => ({ TagKey, TagValue })), NextMarker };
     }),
   })),
-  service('sns', 'sns', 'topic', NOT_FOUND, (by) => ({ ListTagsForResource: by('ResourceArn', tagsAs('Tags')) })),
+  service('sns', 'sns', 'topic', NOT_FOUND, (by) => ({
+    ListTagsForResource: by('ResourceArn', tagsAs('Tags')),
+    ListSubscriptionsByTopic: by('TopicArn', ({ data }) => ({ Subscriptions: data.Subscriptions ?? [] })),
+  })),
   service('kinesis', 'kinesis', 'stream', NOT_FOUND, (by) => ({
     DescribeStreamSummary: by('StreamName', under('StreamDescriptionSummary')),
     ListTagsForStream: by('StreamName', tagsAfterKey),
