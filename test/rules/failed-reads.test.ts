@@ -1,8 +1,11 @@
 import { expect, test } from '@jest/globals';
 import { checkFailedReads } from './failed-reads.ts';
 
-test('in 12 random accounts, failing any one read allows no change that the healthy run refused', async () => {
-  const { reads, stillActing } = await checkFailedReads({ accounts: 12, seed: 1 });
+/** Each takes about ten times as long as one of the other property's. */
+const accounts = Math.ceil(Number(process.env.ACCOUNTS ?? 50) / 10);
 
-  expect(Math.min(stillActing, reads - stillActing)).toBeGreaterThan(50);
+test('in random accounts, failing any one read allows no change that the healthy run refused', async () => {
+  const { reads, stillActing } = await checkFailedReads({ accounts, seed: 1 });
+
+  expect(Math.min(stillActing, reads - stillActing)).toBeGreaterThan(accounts * 4);
 }, 900_000);

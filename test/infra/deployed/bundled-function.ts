@@ -3,21 +3,29 @@ import { devNull } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Worker } from 'node:worker_threads';
+import { afterAll } from '@jest/globals';
 import { type Account, credentialsOf } from '../../stand-in/index.ts';
+
+/** A thread that has warmed up runs the next test's function much faster. The handler's module is new each time. */
+const idleThreads: Worker[] = [];
+afterAll(() => Promise.all(idleThreads.splice(0).map((thread) => thread.terminate())));
 
 /** A template's function, with its own environment and nothing but its role's credentials. */
 export class BundledFunction {
   log = '';
-  #thread: Worker;
+  #thread?: Worker;
+  #definition: object;
   #now: () => number;
 
   constructor(account: Account, properties, code: string, slackApiUrl: string) {
     const [file, name] = properties.Handler.split('.');
     const { accessKeyId, secretAccessKey } = credentialsOf(account, properties.Role);
     this.#now = account.clock.now;
-    this.#thread = new Worker(join(import.meta.dirname, 'runtime.js'), {
-      workerData: { file: pathToFileURL(join(code, `${file}.mjs`)).href, name, timeoutSeconds: properties.Timeout },
-      env: {
+    this.#definition = {
+      file: pathToFileURL(join(code, `${file}.mjs`)).href,
+      name,
+      timeoutSeconds: properties.Timeout,
+      variables: {
         ...account.env,
         AWS_ACCESS_KEY_ID: accessKeyId,
         AWS_SECRET_ACCESS_KEY: secretAccessKey,
@@ -27,20 +35,21 @@ export class BundledFunction {
         SLACK_API_URL: slackApiUrl,
         ...properties.Environment.Variables,
       },
-      stdout: true,
-      stderr: true,
-    });
-    for (const stream of [this.#thread.stdout, this.#thread.stderr]) stream.on('data', (text) => (this.log += text));
+    };
   }
 
   async invoke(event: object) {
-    this.#thread.postMessage({ event, now: this.#now() });
-    const [{ result, error }] = await once(this.#thread, 'message');
+    const coldStart = this.#thread ? undefined : this.#definition;
+    this.#thread ??= idleThreads.shift() ?? new Worker(join(import.meta.dirname, 'runtime.js'), { env: {} });
+    this.#thread.postMessage({ coldStart, event, now: this.#now() });
+    const [{ result, error, log }] = await once(this.#thread, 'message');
+    this.log += log;
     if (error) throw new Error(`${error}\n${this.log}`);
     return result;
   }
 
   stop() {
-    return this.#thread.terminate();
+    if (this.#thread) idleThreads.push(this.#thread);
+    this.#thread = undefined;
   }
 }

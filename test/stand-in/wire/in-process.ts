@@ -19,7 +19,7 @@ async function aborted(signal: AbortSignal) {
   throw failure('Request aborted', { name: 'AbortError' });
 }
 
-/** A `requestHandler` for SDK clients, which still serialise, sign, retry and parse. */
+/** A `requestHandler` for SDK clients, which still serialise, retry and parse. */
 export function inProcessHandler(serve: (request: WireRequest) => Promise<WireResponse>) {
   async function exchange({ method, path, query, headers, body }) {
     // As with a socket, timers and other callers get their turn.
