@@ -26,6 +26,7 @@ const BREAKS = [
   { rule: 8, ...switchingOff('purpose', 'noFutileDamage') },
   { rule: 8, ...switchingOff('purpose', 'keepHeldVpc') },
   { rule: 8, ...switchingOff('purpose', 'keepWorkloadsConnected') },
+  { rule: 8, ...switchingOff('purpose', 'keepSignOfWorkload') },
   { rule: 9, ...switchingOff('purpose', 'onlyWhatBlocks') },
   { rule: 10, ...editing('an approval never expires', 'core/rules/approval', 'now < expiresAt', 'true') },
   { rule: 10, ...editing('an approval covers new risks', 'core/rules/approval', 'accepted.includes(risk)', 'true') },
@@ -44,10 +45,13 @@ const BREAKS = [
   },
 ];
 
+/** Where a rule's tests are, unless they are all in rules.test.ts. */
+const FILES = { 8: ['rules', 'connectivity'], 12: ['retry', 'remaining'] };
+
 const root = join(import.meta.dirname, '../..');
 const copy = mkdtempSync(join(tmpdir(), 'unstuck-rules-'));
 
-function failuresOf(tests: string, files = ['rules', 'retry', 'remaining']): number {
+function failuresOf(tests: string, files = ['rules', ...Object.values(FILES).flat()]): number {
   const results = join(copy, 'results.json');
   const words = [
     'test',
@@ -75,7 +79,7 @@ try {
     const source = readFileSync(join(copy, file), 'utf8');
     if (!source.includes(from)) throw new Error(`${file} no longer has "${from}".`);
     writeFileSync(join(copy, file), source.replace(from, to));
-    const failures = failuresOf(`^rule ${rule}:`, [rule === 12 ? 'retry' : 'rules']);
+    const failures = failuresOf(`^rule ${rule}:`, FILES[rule] ?? ['rules']);
     writeFileSync(join(copy, file), source);
     console.log(`Rule ${rule}, when ${what}: ${failures} of its tests fail.`);
     if (failures === 0) process.exitCode = 1;
