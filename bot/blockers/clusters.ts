@@ -121,11 +121,11 @@ export class Clusters {
     return standingOf(thing, this.record(name), existing);
   }
 
-  /** A live cluster whose own security group is among these, whatever the tags of the thing that has them say. */
-  async liveClusterWith(groups: { GroupName?: string }[] = []): Promise<ClusterTie | undefined> {
+  /** The name of a live cluster whose own security group is among these. */
+  async liveClusterWith(groups: { GroupName?: string }[] = []): Promise<string | undefined> {
     for (const name of groups.flatMap(({ GroupName }) => clusterOfGroup(GroupName) ?? [])) {
       const existing = await this.existing(name);
-      if (existing && !existing.deletion) return { name, standing: 'live', marked: true };
+      if (existing && !existing.deletion) return name;
     }
     return undefined;
   }

@@ -57,11 +57,12 @@ export function planFor(diagnosis: Diagnosis, approvals: Approval[], now: number
 
 /** A retry that needs approval for its data stores needs none once they are all empty. */
 function isFreedByEmptying({ tier, step }: Blocker, steps: Blocker[]): boolean {
+  if (!step?.retry || tier !== 'approval') return false;
   const emptied = steps.flatMap((blocker) => (blocker.step?.destroys ? blocker.step.checked : []));
-  const dataStores = dataStoresIn(step?.retry?.wouldDelete ?? []);
+  const dataStores = dataStoresIn(step.retry.wouldDelete);
   const isEmptied = ({ ref }: CheckedResource) =>
     emptied.some((one) => one.ref.type === ref.type && one.ref.id === ref.id);
-  return tier === 'approval' && dataStores.length > 0 && dataStores.every(isEmptied);
+  return dataStores.length > 0 && dataStores.every(isEmptied);
 }
 
 /** What goes unattended once these steps have been taken, and only then. */

@@ -60,16 +60,9 @@ async function identify(eni: NetworkInterface, context: DiagnosisContext): Promi
   }
   // The CNI tags an interface with its cluster only if it has been told the name.
   const live = finding.cluster ? undefined : await context.clusters.liveClusterWith(eni.Groups);
-  if (live)
-    return [
-      {
-        ...finding,
-        tier: 'approval',
-        evidence: [...finding.evidence, `It is in the security group of cluster ${live.name}, which exists.`],
-      },
-    ];
-  if (createdAt !== undefined || trunkGone) return [finding];
-  return [{ ...finding, tier: 'approval', evidence: [...finding.evidence, 'It has no tag that tells its age.'] }];
+  const offered = (why: string): Finding[] => [{ ...finding, tier: 'approval', evidence: [...finding.evidence, why] }];
+  if (live) return offered(`It is in the security group of cluster ${live}, which exists.`);
+  return createdAt !== undefined || trunkGone ? [finding] : offered('It has no tag that tells its age.');
 }
 
 export const cniInterface: Kind = {

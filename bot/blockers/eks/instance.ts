@@ -85,8 +85,8 @@ async function judge(instance: Instance, found: Finding, context: DiagnosisConte
   if (!clusterIsGoing && cluster.standing !== 'gone')
     return staying(`It is a node of cluster ${cluster.name}, which may be alive.`);
 
-  const adopter = await context.clusters.liveClusterWith(instance.SecurityGroups);
-  if (adopter) return staying(`It is in the security group of cluster ${adopter.name}, which exists.`);
+  const liveCluster = await context.clusters.liveClusterWith(instance.SecurityGroups);
+  if (liveCluster) return staying(`It is in the security group of cluster ${liveCluster}, which exists.`);
 
   const maker = tags['karpenter.sh/nodepool'] ? 'Karpenter launched it for' : 'It was launched as a node of';
   const scalingGroup = tags['aws:autoscaling:groupName'];

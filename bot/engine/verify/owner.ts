@@ -120,7 +120,8 @@ async function wasRetainedSince(
 export interface StackResource {
   ref: Ref;
   stack: NonNullable<Resource['stack']>;
-  tags: Tags; /** What its own service shows. `unasked` is for a type with no row, where the tag index is check enough. */
+  tags: Tags;
+  /** What its own service shows. `unasked` is for a type with no row, where the tag index is check enough. */
   identity: 'generated-id' | 'same' | 'doubtful' | 'unasked';
 }
 
