@@ -111,6 +111,14 @@ describe.each(['1-posted', '2'])('the posted buttons of fixture %s', (name) => {
   });
 });
 
+it('reads a "Keep this" of format 2, in its own region only', async () => {
+  const { store } = await world.deploy();
+  const { keep } = fixture('2');
+  await restore([keep]);
+  const keepsIn = (region: string) => store.sharedKeeps({ account: '111122223333', region });
+  expect([await keepsIn('eu-west-1'), await keepsIn('us-east-1')]).toEqual([[keep.body], []]);
+});
+
 describe('the migration from format 1', () => {
   const [state, record] = format1.items;
   const { id } = state.body;

@@ -46,7 +46,11 @@ export const retry = (changes = {}) =>
     label: 'stack shop',
     blocks: [],
     evidence: ['The stack has no service role, so the retry runs as Unstuck.'],
-    step: { summary: 'Retry the delete of shop', permissions: [], retry: { needsFree: [] } },
+    step: {
+      summary: 'Retry the delete of shop',
+      permissions: [],
+      retry: { needsFree: [], wouldDelete: [], clusters: [] },
+    },
     ...changes,
   });
 
