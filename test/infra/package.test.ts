@@ -92,7 +92,9 @@ describe('the construct', () => {
   });
 
   test('has types for both kinds of app, which catch a wrong setting', async () => {
-    const files = { 'app.mts': ESM, 'app.cts': ESM, 'wrong.cts': ESM.replace('slack:', "mode: 'fast', slack:") };
+    // The CDK's index would have tsc read the types of every service.
+    const app = ESM.replace('aws-cdk-lib', 'aws-cdk-lib/core');
+    const files = { 'app.mts': app, 'app.cts': app, 'wrong.cts': app.replace('slack:', "mode: 'fast', slack:") };
     for (const [file, source] of Object.entries(files)) writeFileSync(join(project, file), source);
     const tsc = [join(ROOT, 'node_modules/typescript/bin/tsc'), '--noEmit', '--strict', '--skipLibCheck'];
     const { stdout } = await node(project, [...tsc, '--module', 'node16', ...Object.keys(files)]);

@@ -1,5 +1,5 @@
 import { delimiter, join } from 'node:path';
-import { afterAll, beforeAll, beforeEach, describe, expect, test } from '@jest/globals';
+import { afterAll, beforeAll, beforeEach, describe, expect, jest, test } from '@jest/globals';
 import { rbacManifests } from '../../bot/aws/kubernetes/rbac.ts';
 import { addManifest } from '../stand-in/index.ts';
 import { ADMIN_TOKEN } from './access.ts';
@@ -92,7 +92,9 @@ describe('the bot', () => {
   test('gives up on a fenced endpoint, and still offers the skip', async () => {
     described().resourcesVpcConfig.publicAccessCidrs = ['198.51.100.0/24'];
     kubernetes.silent = true;
-    const { skips, evidence } = await world.diagnose();
+    const { timeout } = AbortSignal;
+    const shortened = jest.spyOn(AbortSignal, 'timeout').mockImplementation((ms) => timeout(ms / 20));
+    const { skips, evidence } = await world.diagnose().finally(() => shortened.mockRestore());
     expect(evidence).toContain('did not answer within 8 seconds. It admits only some addresses.');
     expect(skips).toMatchObject([{ tier: 'approval' }]);
   });
