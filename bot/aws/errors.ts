@@ -2,21 +2,28 @@ import { unwrapReason } from '../core/reason.ts';
 
 /** IAM prefixes that are not the client's name in lower case. */
 const IAM_PREFIXES: Record<string, string> = {
+  ACMPCA: 'acm-pca',
   Amp: 'aps',
   BedrockAgentCoreControl: 'bedrock-agentcore',
+  CloudHSMV2: 'cloudhsm',
   CloudWatchLogs: 'logs',
   CognitoIdentityProvider: 'cognito-idp',
   DirectoryService: 'ds',
   DocDBElastic: 'docdb-elastic',
+  ECRPUBLIC: 'ecr-public',
   EFS: 'elasticfilesystem',
   ElasticLoadBalancingV2: 'elasticloadbalancing',
   EventBridge: 'events',
   Keyspaces: 'cassandra',
+  MailManager: 'ses',
+  MedicalImaging: 'medical-imaging',
   NeptuneGraph: 'neptune-graph',
   OpenSearch: 'es',
   OpenSearchServerless: 'aoss',
+  PaymentCryptography: 'payment-cryptography',
   RedshiftServerless: 'redshift-serverless',
   ResourceGroupsTaggingAPI: 'tag',
+  S3Control: 's3-outposts',
   TimestreamInfluxDB: 'timestream-influxdb',
   TimestreamWrite: 'timestream',
 };

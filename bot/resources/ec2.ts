@@ -243,7 +243,7 @@ export const EC2_ROWS: Row[] = [
     },
   }),
   row<ec2.Volume>({
-    types: ['AWS::EC2::Volume'],
+    types: ['AWS::EC2::Volume', 'AWS::WorkspacesInstances::Volume'],
     noun: 'EBS volume',
     arnType: 'volume',
     calls: ['DescribeVolumes'],

@@ -52,6 +52,9 @@ export function inspector<Client extends SdkClient, Found extends object>(
   };
 }
 
+/** The name or id at the end of an ARN. */
+export const lastPartOf = (arn: string): string => arn.replace(/^.*[:/]/, '');
+
 export const created = (createdAt: Date | undefined): Age => (createdAt ? { createdAt } : 'untold');
 
 /** From the times of a resource's parts or settings, none of which can be older than the resource. */

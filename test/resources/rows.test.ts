@@ -57,15 +57,30 @@ const GENERATED = [
   ...['dsqlCluster', 'elasticCluster', 'graph', 'influxDbInstance', 'influxDbCluster', 'collection', 's3Table'],
   ...['fileSystem', 'fsxFileSystem', 'fsxVolume', 'gitRepository', 'agentMemory', 'kafkaCluster', 'eventDataStore'],
   ...['prometheusWorkspace', 'userPool', 'directory', 'key', 'secret', 'hostedZone'],
+  ...['autonomousDatabase', 'autonomousVmCluster', 'vmCluster', 'referenceStore', 'sequenceStore', 'fhirDatastore'],
+  ...['imagingDatastore', 'fileCache', 'kendraIndex', 'qBusinessIndex', 's3FileSystem', 'gatewayVolume'],
+  ...['emailArchive', 'certificateAuthority', 'hsmCluster', 'paymentKey', 'ebsSnapshot', 'elasticClusterSnapshot'],
+  ...['graphSnapshot', 'influxDbBackup', 'fsxBackup', 'fsxSnapshot'],
 ];
-const UNTOLD = ['globalCluster', 'keyspace', 'topic', 'function'];
-const CHANGED = ['bucket', 'directoryBucket', 'searchDomain', 'memoryDbCluster', 'daxCluster', 'keyValueStore'];
+const UNTOLD = ['globalCluster', 'multiRegionCluster', 'keyspace', 'topic', 'function'];
+const CHANGED = [
+  'bucket',
+  'directoryBucket',
+  'searchDomain',
+  'memoryDbCluster',
+  'memoryDbSnapshot',
+  'daxCluster',
+  'keyValueStore',
+];
 
 function expectedAge(name, at) {
   if (GENERATED.includes(name)) return 'generated-id';
   if (UNTOLD.includes(name)) return 'untold';
   return CHANGED.includes(name) ? { changedAt: at } : { createdAt: at };
 }
+
+/** What a row needs, and the deployed roles are not given. */
+const WITHHELD = ['cassandra:Select', 'lightsail:GetRelationalDatabase'];
 
 /** AWS's own answer to these is empty when there is nothing to tell. The SDK makes the last call for itself. */
 const MAY_BE_EMPTY = ['ListQueueTags', 'GetBucketVersioning', 'CreateSession'];
@@ -120,7 +135,7 @@ describe.each(Object.entries({ ...DATA_STORES, ...NAMED_RESOURCES }))('%s', (nam
     }
 
     aws.close();
-    const Statement = [{ Effect: 'Allow', Action: reads.length ? reads : 'cassandra:Select', Resource: '*' }];
+    const Statement = [{ Effect: 'Allow', Action: reads.length ? reads : WITHHELD, Resource: '*' }];
     const caller = { ...cloud.identities.person(account.id), sessionPolicy: { Statement } };
     aws = new Aws({ ...account.clientConfig, credentials: cloud.identities.issue(caller) });
     expect(await ask(refOf(id), aws)).toHaveProperty('arn');
@@ -150,7 +165,13 @@ describe('the rows', () => {
       (add, index) => refOf(add(account, { stack, name: `store${index}` })).type,
     );
     const others = ROWS.filter((row) => !row.types.some((type) => built.includes(type)));
-    expect(others.flatMap((row) => row.types)).toEqual(['AWS::Lambda::Version', 'AWS::S3Tables::Namespace']);
+    expect(others.flatMap((row) => row.types)).toEqual([
+      'AWS::OpenSearchServerless::CollectionIndex',
+      'AWS::OpenSearchServerless::Index',
+      'AWS::MSK::Topic',
+      'AWS::Lambda::Version',
+      'AWS::S3Tables::Namespace',
+    ]);
   });
 
   test('say how to turn off every protection that a template can turn on', () => {
@@ -160,6 +181,7 @@ describe('the rows', () => {
   test('need only actions that IAM knows as reads', async () => {
     // Listing a directory bucket has no permission but its session, which the roles hold to reading.
     expect(await actionsWhere(reads, (action) => !action?.onlyReads)).toEqual(['s3express:CreateSession']);
+    expect(reads.filter((action) => [...WITHHELD, 'cloudhsm:DescribeClusters'].includes(action))).toEqual([]);
     expect(reads.filter((action) => /\*|:(Select|GetFunction|GetObject|GetSecretValue)$/.test(action))).toEqual([]);
   });
 });
@@ -171,6 +193,7 @@ describe('containers', () => {
     tableBucket: '1 table',
     vectorBucket: '1 vector index',
     repository: '3 images',
+    publicRepository: '3 images',
     backupVault: '2 recovery points',
     gitRepository: '1 branch',
     packageDomain: '2 repositories',
@@ -285,6 +308,14 @@ test.each([
   ['dsqlCluster', { status: 'DELETED' }],
   ['influxDbInstance', { status: 'DELETED' }],
   ['packageDomain', { status: 'Deleted' }],
+  ['vmCluster', { status: 'TERMINATED' }],
+  ['fhirDatastore', { DatastoreStatus: 'DELETED' }],
+  ['imagingDatastore', { datastoreStatus: 'DELETED' }],
+  ['s3FileSystem', { status: 'deleted' }],
+  ['emailArchive', { ArchiveState: 'PENDING_DELETION' }],
+  ['certificateAuthority', { Status: 'DELETED' }],
+  ['paymentKey', { KeyState: 'DELETE_PENDING' }],
+  ['fsxBackup', { Lifecycle: 'DELETED' }],
 ])('a %s with %j has gone', async (name, data) => {
   expect(await inspect(DATA_STORES[name](account, { stack, data }))).toBe('not-found');
 });
@@ -342,6 +373,54 @@ test('a namespace takes its table bucket’s keep tag, and no other', async () =
   expect((await namespace('sales')).protection).toBe('Its table bucket is tagged unstuck:keep.');
   expect(await namespace('other')).toBe('not-found');
   for (emptied of operationsCalled()) await expect(namespace('sales')).rejects.toThrow(/AWS’s/);
+});
+
+test.each([
+  ['ebsSnapshot', { LockState: 'expired' }],
+  ['fsxSnapshot', { OntapConfiguration: { ExpiryTime: new Date('2020-01-01') } }],
+])('a %s with %j is no longer protected', async (name, data) => {
+  expect((await inspect(DATA_STORES[name](account, { stack, data }))).protection).toBeNull();
+});
+
+test('a gateway that is not connected does not mean that its volume has gone', async () => {
+  const id = DATA_STORES.gatewayVolume(account, { stack });
+  const members = { error: { errorCode: 'GatewayNotConnected' } };
+  const error = () =>
+    Object.assign(new build.AwsError('InvalidGatewayRequestException', 'Not connected.'), { members });
+  cloud.fail('storagegateway:DescribeCachediSCSIVolumes', { error });
+  await expect(inspect(id)).rejects.toThrow('Not connected.');
+});
+
+test('a WorkSpaces volume is read as the EBS volume that it is', async () => {
+  const id = build.addVolume(account, { tags: KEEP });
+  expect(await ask({ type: 'AWS::WorkspacesInstances::Volume', id })).toMatchObject({
+    tags: KEEP,
+    data: { amount: '50 GiB' },
+  });
+});
+
+test.each([
+  ['MSK::Topic', 'kafkaCluster', (arn) => `${arn.replace(':cluster/', ':topic/')}/sales`],
+  ['OpenSearchServerless::CollectionIndex', 'collection', (id) => `${id}|sales`],
+  ['OpenSearchServerless::Index', 'collection', (id) => `sales|https://${id}.eu-west-1.aoss.amazonaws.com`],
+])('an %s holds data, takes only the keep tag of its %s, and goes with that', async (type, name, idIn) => {
+  const outer = DATA_STORES[name](account, { stack, tags: { team: 'data' } });
+  const ref = { type: `AWS::${type}`, id: idIn(refOf(outer).id) };
+  expect(await ask(ref)).toEqual({ arn: outer, tags: {}, protection: null, age: 'untold', data: {}, dependents: [] });
+  account.tag(outer, KEEP);
+  expect((await ask(ref)).protection).toMatch(/^Its (cluster|collection) is tagged unstuck:keep\.$/);
+  account.remove(outer);
+  expect(await ask(ref)).toBe('not-found');
+});
+
+test.each([
+  ['MSK::Topic', 'sales'],
+  ['OpenSearchServerless::Index', 'sales|https://111122223333.aoss.eu-west-1.on.aws'],
+  ['OpenSearchServerless::CollectionIndex', 'sales'],
+  ['QBusiness::Index', 'sales'],
+  ['RDS::DBSnapshot', 'sales'],
+])('an %s whose id has another form, %s, is not taken for gone', async (type, id) => {
+  expect(await ask({ type: `AWS::${type}`, id })).toBe('no-row');
 });
 
 test('Kinesis is asked over HTTP/1.1, like every other service', async () => {

@@ -224,7 +224,7 @@ const HAZARDS = {
     return () => build.addListenerRule(network, arn, { stack: build.addStack(cli.account, 'reports') });
   },
   'a data store that Unstuck cannot check': (data) => {
-    build.addThing(cli.account, 'disk', 'disk', { stack: data, type: 'AWS::Lightsail::Disk' });
+    build.addThing(cli.account, 'simpledb-domain', 'users', { stack: data, type: 'AWS::SDB::Domain' });
     return () => undefined;
   },
   'a denied look-up': (data) => table()(data) && (() => cli.aws.deny('dynamodb:DescribeTable')),

@@ -5,6 +5,8 @@ import type { Caller } from './iam/identities.ts';
 export class AwsError extends Error {
   code: string;
   status?: number;
+  /** More of a JSON error's body. */
+  members?: Shape;
 
   constructor(code: string, message: string, status?: number) {
     super(message);

@@ -1,13 +1,22 @@
 import * as sdk from '@aws-sdk/client-docdb-elastic';
-import { inspector, listedTags } from '../inspector.ts';
+import { inspector, listedTags, type Lookup } from '../inspector.ts';
 
-export const cluster = inspector(sdk.DocDBElasticClient, {
-  notFound: ['ResourceNotFoundException'],
-  find: async ({ client, id }) => (await client.send(new sdk.GetClusterCommand({ clusterArn: id }))).cluster,
-  read: async (_, { client, arn }) => ({
-    tags: listedTags((await client.send(new sdk.ListTagsForResourceCommand({ resourceArn: arn }))).tags),
-    protection: null,
-    age: 'generated-id',
-    data: {},
-  }),
-});
+const inspectorOf = (find: (lookup: Lookup<sdk.DocDBElasticClient>) => Promise<object | undefined>) =>
+  inspector(sdk.DocDBElasticClient, {
+    notFound: ['ResourceNotFoundException'],
+    find,
+    read: async (_, { client, arn }) => ({
+      tags: listedTags((await client.send(new sdk.ListTagsForResourceCommand({ resourceArn: arn }))).tags),
+      protection: null,
+      age: 'generated-id',
+      data: {},
+    }),
+  });
+
+export const cluster = inspectorOf(
+  async ({ client, id }) => (await client.send(new sdk.GetClusterCommand({ clusterArn: id }))).cluster,
+);
+
+export const snapshot = inspectorOf(
+  async ({ client, id }) => (await client.send(new sdk.GetClusterSnapshotCommand({ snapshotArn: id }))).snapshot,
+);

@@ -1,5 +1,5 @@
 import * as sdk from '@aws-sdk/client-elasticache';
-import { created, inspector, listedTags } from '../inspector.ts';
+import { created, inspector, lastPartOf, listedTags } from '../inspector.ts';
 
 const read = async (client: sdk.ElastiCacheClient, ResourceName: string, createdAt: Date | undefined) => ({
   tags: listedTags((await client.send(new sdk.ListTagsForResourceCommand({ ResourceName }))).TagList),
@@ -34,6 +34,24 @@ export const serverlessCache = inspector(sdk.ElastiCacheClient, {
   async find({ client, id }) {
     const command = new sdk.DescribeServerlessCachesCommand({ ServerlessCacheName: id.toLowerCase() });
     return (await client.send(command)).ServerlessCaches?.find((one) => one.ServerlessCacheName === id.toLowerCase());
+  },
+  read: (found, { client, arn }) => read(client, arn, found.CreateTime),
+});
+
+export const snapshot = inspector(sdk.ElastiCacheClient, {
+  notFound: ['SnapshotNotFoundFault'],
+  async find({ client, id }) {
+    const command = new sdk.DescribeSnapshotsCommand({ SnapshotName: lastPartOf(id) });
+    return (await client.send(command)).Snapshots?.find(({ ARN }) => ARN === id);
+  },
+  read: (found, { client, arn }) => read(client, arn, found.NodeSnapshots?.[0]?.SnapshotCreateTime),
+});
+
+export const serverlessSnapshot = inspector(sdk.ElastiCacheClient, {
+  notFound: ['ServerlessCacheSnapshotNotFoundFault'],
+  async find({ client, id }) {
+    const command = new sdk.DescribeServerlessCacheSnapshotsCommand({ ServerlessCacheSnapshotName: lastPartOf(id) });
+    return (await client.send(command)).ServerlessCacheSnapshots?.find(({ ARN }) => ARN === id);
   },
   read: (found, { client, arn }) => read(client, arn, found.CreateTime),
 });

@@ -1,5 +1,5 @@
 import * as sdk from '@aws-sdk/client-timestream-influxdb';
-import { inspector, listedTags, type Lookup } from '../inspector.ts';
+import { inspector, lastPartOf, listedTags, type Lookup } from '../inspector.ts';
 
 type Client = sdk.TimestreamInfluxDBClient;
 
@@ -18,3 +18,7 @@ const inspectorOf = (describe: (lookup: Lookup<Client>) => Promise<{ status?: st
 export const instance = inspectorOf(({ client, id }) => client.send(new sdk.GetDbInstanceCommand({ identifier: id })));
 
 export const cluster = inspectorOf(({ client, id }) => client.send(new sdk.GetDbClusterCommand({ dbClusterId: id })));
+
+export const backup = inspectorOf(({ client, id }) =>
+  client.send(new sdk.GetDbBackupCommand({ identifier: lastPartOf(id) })),
+);

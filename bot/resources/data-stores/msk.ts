@@ -1,5 +1,6 @@
 import * as sdk from '@aws-sdk/client-kafka';
 import { inspector } from '../inspector.ts';
+import { inside } from './inside.ts';
 
 export const cluster = inspector(sdk.KafkaClient, {
   notFound: ['NotFoundException'],
@@ -12,3 +13,9 @@ export const cluster = inspector(sdk.KafkaClient, {
     data: {},
   }),
 });
+
+/** Its ARN is its cluster's, with `topic` for `cluster` and its own name at the end. */
+export const topic = inside('cluster', cluster, (arn) => ({
+  type: 'AWS::MSK::Cluster',
+  id: arn.replace(':topic/', ':cluster/').replace(/\/[^/]+$/, ''),
+}));

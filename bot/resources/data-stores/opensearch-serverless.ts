@@ -1,5 +1,6 @@
 import * as sdk from '@aws-sdk/client-opensearchserverless';
 import { deletionProtection, inspector, listedTags } from '../inspector.ts';
+import { inside } from './inside.ts';
 
 export const collection = inspector(sdk.OpenSearchServerlessClient, {
   notFound: [],
@@ -16,3 +17,12 @@ export const collection = inspector(sdk.OpenSearchServerlessClient, {
     data: {},
   }),
 });
+
+const indexOf = (collectionIn: (id: string) => string) =>
+  inside('collection', collection, (id) => ({ type: 'AWS::OpenSearchServerless::Collection', id: collectionIn(id) }));
+
+/** Its id is `collection id|name`. */
+export const collectionIndex = indexOf((id) => id.replace(/\|.*/, ''));
+
+/** Its id is `name|endpoint`, and the endpoint's host starts with the collection's id. */
+export const index = indexOf((id) => id.replace(/^.*\|(?:https:\/\/)?(\w+)\..*$/, '$1'));

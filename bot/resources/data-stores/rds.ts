@@ -1,6 +1,6 @@
 import * as sdk from '@aws-sdk/client-rds';
 import { tagsOf } from '../../aws/tags.ts';
-import { created, deletionProtection, inspector } from '../inspector.ts';
+import { created, deletionProtection, inspector, lastPartOf } from '../inspector.ts';
 import { amountOf } from './contents.ts';
 
 // RDS keeps identifiers in lower case, whatever the template says. DocumentDB and Neptune answer through its API too.
@@ -51,4 +51,29 @@ export const globalCluster = inspector(sdk.RDSClient, {
     age: 'untold',
     data: { amount: amountOf(found.GlobalClusterMembers?.length, 'cluster') },
   }),
+});
+
+const snapshotFacts = ({ TagList, SnapshotCreateTime }: sdk.DBSnapshot | sdk.DBClusterSnapshot) => ({
+  tags: tagsOf(TagList),
+  protection: null,
+  age: created(SnapshotCreateTime),
+  data: {},
+});
+
+export const snapshot = inspector(sdk.RDSClient, {
+  notFound: ['DBSnapshotNotFoundFault'],
+  async find({ client, id }) {
+    const command = new sdk.DescribeDBSnapshotsCommand({ DBSnapshotIdentifier: lastPartOf(id) });
+    return (await client.send(command)).DBSnapshots?.find(({ DBSnapshotArn }) => DBSnapshotArn === id);
+  },
+  read: snapshotFacts,
+});
+
+export const clusterSnapshot = inspector(sdk.RDSClient, {
+  notFound: ['DBClusterSnapshotNotFoundFault'],
+  async find({ client, id }) {
+    const command = new sdk.DescribeDBClusterSnapshotsCommand({ DBClusterSnapshotIdentifier: lastPartOf(id) });
+    return (await client.send(command)).DBClusterSnapshots?.find((one) => one.DBClusterSnapshotArn === id);
+  },
+  read: snapshotFacts,
 });

@@ -1,6 +1,6 @@
 import * as sdk from '@aws-sdk/client-redshift';
 import { tagsOf } from '../../aws/tags.ts';
-import { created, inspector } from '../inspector.ts';
+import { created, inspector, lastPartOf } from '../inspector.ts';
 
 export const cluster = inspector(sdk.RedshiftClient, {
   notFound: ['ClusterNotFoundFault'],
@@ -15,4 +15,13 @@ export const cluster = inspector(sdk.RedshiftClient, {
     data: {},
     vpcId: found.VpcId,
   }),
+});
+
+export const snapshot = inspector(sdk.RedshiftClient, {
+  notFound: ['ClusterSnapshotNotFoundFault'],
+  async find({ client, id }) {
+    const command = new sdk.DescribeClusterSnapshotsCommand({ SnapshotIdentifier: lastPartOf(id) });
+    return (await client.send(command)).Snapshots?.find((one) => one.SnapshotIdentifier === lastPartOf(id));
+  },
+  read: (found) => ({ tags: tagsOf(found.Tags), protection: null, age: created(found.SnapshotCreateTime), data: {} }),
 });

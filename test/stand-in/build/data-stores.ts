@@ -1,74 +1,9 @@
 // Builders of what a retry can delete. Each takes the account and `StoreOptions`, and returns the thing's id.
-import type { Account, Shape } from '../account.ts';
-import { DAY } from '../clock.ts';
-import { refuse } from '../service.ts';
+import type { Shape } from '../account.ts';
 import * as containers from './containers.ts';
-import { place, type Placement } from './stacks.ts';
-
-export interface StoreOptions extends Placement {
-  name?: string;
-  /** By default it is as old as its stack. */
-  age?: number;
-  /** Turns on deletion protection, or a container's lock. It is an error for a type that has neither. */
-  protected?: boolean;
-  /** For a container, which otherwise holds something. */
-  empty?: boolean;
-  /** Another type that the same API answers for. */
-  type?: string;
-  properties?: Shape;
-  /** More of what its service describes. */
-  data?: Shape;
-  uses?: string[];
-}
-
-type Builder = ((account: Account, options?: StoreOptions) => string) & { canBeProtected: boolean };
-
-interface Store {
-  /** As `service:resource`, where `$name` is its name and `$id` an id that AWS makes up. Or a whole ARN. */
-  arn: string;
-  /** In the same way, or `$arn`. By default, its name. */
-  physicalId?: string;
-  shape: (facts: { name: string; id: string; arn: string; at: Date; empty: boolean }) => Shape;
-  /** What protection adds to the shape. */
-  protection?: Shape;
-}
-
-const ageOf = (account: Account, { age, stack }: StoreOptions) =>
-  age ?? (stack ? account.clock.now() - stack.data.CreationTime.getTime() : 7 * DAY);
-
-function builder(protection: Shape | undefined, build): Builder {
-  const add = (account: Account, options: StoreOptions = {}) => {
-    if (options.protected && !protection) throw new Error('This type has no protection.');
-    const data = { ...(options.protected && protection), ...options.data };
-    return build(account, { ...options, data, age: ageOf(account, options) });
-  };
-  return Object.assign(add, { canBeProtected: Boolean(protection) });
-}
-
-const store = (kind: string, type: string, { protection, shape, ...names }: Store) =>
-  builder(protection, (account, { name = 'orders', empty = false, ...options }) => {
-    const id = account.cloud.hex(17);
-    const fill = (text: string) =>
-      text.replace(/\$(name|id|account)/g, (_, key) => ({ name, id, account: account.id })[key]);
-    const [service, resource] = fill(names.arn).split(/:(.*)/);
-    const arn = service === 'arn' ? fill(names.arn) : account.arn(service, resource);
-    const physicalId = names.physicalId === '$arn' ? arn : fill(names.physicalId ?? '$name');
-    const data = { ...shape({ name, id, arn, at: account.clock.date(-options.age), empty }), ...options.data };
-    account.add(kind, arn, data, { tags: options.tags, uses: options.uses, internal: { physicalId, messages: [] } });
-    // It deletes whatever has the name by then.
-    const isProtected = () =>
-      protection && Object.entries(protection).every(([key, on]) => account.find(arn)?.data[key] === on);
-    place(options, {
-      logicalId: name,
-      type: options.type ?? `AWS::${type}`,
-      physicalId,
-      thing: arn,
-      properties: options.properties,
-      delete: () =>
-        isProtected() ? refuse('Refused', `${name} has deletion protection enabled.`) : account.remove(arn),
-    });
-    return arn;
-  });
+import { SNAPSHOTS } from './snapshots.ts';
+import { place } from './stacks.ts';
+import { builder, type Builder, lightsail, store } from './store.ts';
 
 /** `full` is what the builder in containers.ts takes to put something in it. */
 const container = (add, full: Shape, protection?: Shape) =>
@@ -157,7 +92,28 @@ const influxDb = (part: string, type: string) =>
     shape: ({ id, name }) => ({ id, name, status: 'AVAILABLE' }),
   });
 
-/** Every data store that has a row, but for EBS volumes. */
+const oracle = (part: string, type: string) =>
+  store(`oracle-${part}`, `ODB::${type}`, {
+    arn: `odb:${part}/$id`,
+    physicalId: '$arn',
+    key: '$id',
+    shape: ({ name }) => ({ displayName: name, status: 'AVAILABLE' }),
+  });
+
+const namedOmicsStore = (part: string, type: string) =>
+  store(`omics-${part}`, `Omics::${type}`, {
+    arn: `omics:${part}/$name`,
+    shape: ({ name, arn, at }) => ({ name, storeArn: arn, creationTime: at }),
+  });
+
+const omicsStoreWithId = (part: string, type: string) =>
+  store(`omics-${part}`, `Omics::${type}`, {
+    arn: `omics:${part}/$id`,
+    physicalId: '$id',
+    shape: ({ name, id }) => ({ name, id }),
+  });
+
+/** Every data store that has a row and tags of its own, but for EBS volumes. */
 export const DATA_STORES: Record<string, Builder> = {
   table: addAccountTable,
   globalTable: table('DynamoDB::GlobalTable'),
@@ -247,9 +203,9 @@ export const DATA_STORES: Record<string, Builder> = {
     shape: ({ at }) => ({ createdAt: at }),
   }),
   collection: store('collection', 'OpenSearchServerless::Collection', {
-    arn: 'aoss:collection/$id',
-    physicalId: '$id',
-    shape: ({ id }) => ({ id }),
+    arn: 'aoss:collection/col$id',
+    physicalId: 'col$id',
+    shape: ({ id }) => ({ id: `col${id}` }),
     protection: { deletionProtection: 'ENABLED' },
   }),
   bucket: container(containers.addBucket, { items: containers.objectVersions(3) }, { objectLock: true }),
@@ -346,6 +302,101 @@ export const DATA_STORES: Record<string, Builder> = {
   }),
   key: addKey,
   secret: addSecret,
+  lightsailDatabase: lightsail('Database', 'RelationalDatabase'),
+  lightsailBucket: lightsail('Bucket'),
+  lightsailDisk: lightsail('Disk'),
+  autonomousDatabase: oracle('autonomous-database', 'AutonomousDatabase'),
+  autonomousVmCluster: oracle('cloud-autonomous-vm-cluster', 'CloudAutonomousVmCluster'),
+  vmCluster: oracle('cloud-vm-cluster', 'CloudVmCluster'),
+  annotationStore: namedOmicsStore('annotationStore', 'AnnotationStore'),
+  variantStore: namedOmicsStore('variantStore', 'VariantStore'),
+  referenceStore: omicsStoreWithId('referenceStore', 'ReferenceStore'),
+  sequenceStore: omicsStoreWithId('sequenceStore', 'SequenceStore'),
+  featureGroup: store('feature-group', 'SageMaker::FeatureGroup', {
+    arn: 'sagemaker:feature-group/$name',
+    shape: ({ arn, at }) => ({ FeatureGroupArn: arn, CreationTime: at }),
+  }),
+  fhirDatastore: store('fhir-datastore', 'HealthLake::FHIRDatastore', {
+    arn: 'healthlake:datastore/fhir/$id',
+    physicalId: '$id',
+    shape: ({ name }) => ({ DatastoreName: name, DatastoreStatus: 'ACTIVE' }),
+  }),
+  imagingDatastore: store('imaging-datastore', 'HealthImaging::Datastore', {
+    arn: 'medical-imaging:datastore/$id',
+    physicalId: '$id',
+    shape: ({ name }) => ({ datastoreName: name, datastoreStatus: 'ACTIVE' }),
+  }),
+  multiRegionCluster: store('memorydb-multi-region-cluster', 'MemoryDB::MultiRegionCluster', {
+    arn: 'arn:aws:memorydb::$account:multiregioncluster/$name',
+    shape: ({ name, arn }) => ({ MultiRegionClusterName: name, ARN: arn }),
+  }),
+  fileCache: store('file-cache', 'FSx::FileCache', {
+    arn: 'fsx:file-cache/fc-$id',
+    physicalId: '$arn',
+    key: 'fc-$id',
+    shape: ({ arn }) => ({ ResourceARN: arn }),
+  }),
+  kendraIndex: store('kendra-index', 'Kendra::Index', {
+    arn: 'kendra:index/$id',
+    physicalId: '$id',
+    shape: ({ name }) => ({ Name: name }),
+  }),
+  qBusinessIndex: store('q-business-index', 'QBusiness::Index', {
+    arn: 'qbusiness:application/shop/index/$id',
+    physicalId: 'shop|$id',
+    shape: ({ name, arn }) => ({ displayName: name, indexArn: arn }),
+  }),
+  faceCollection: store('face-collection', 'Rekognition::Collection', {
+    arn: 'rekognition:collection/$name',
+    shape: ({ at }) => ({ CreationTimestamp: at, FaceCount: 20 }),
+  }),
+  publicRepository: store('public-repository', 'ECR::PublicRepository', {
+    arn: 'arn:aws:ecr-public::$account:repository/$name',
+    shape: ({ name, at, empty }) => ({ repositoryName: name, createdAt: at, items: containers.images(empty ? 0 : 3) }),
+  }),
+  s3FileSystem: store('s3-file-system', 'S3Files::FileSystem', {
+    arn: 's3files:file-system/fs-$id',
+    physicalId: '$arn',
+    key: 'fs-$id',
+    shape: ({ name }) => ({ name, status: 'available' }),
+  }),
+  outpostsBucket: store('outposts-bucket', 'S3Outposts::Bucket', {
+    arn: 's3-outposts:outpost/op-0123456789abcdef0/bucket/$name',
+    physicalId: '$arn',
+    key: '$name',
+    shape: ({ name, at }) => ({ Bucket: name, CreationDate: at }),
+  }),
+  gatewayVolume: store('gateway-volume', 'StorageGateway::Volume', {
+    arn: 'storagegateway:gateway/sgw-12A3456B/volume/vol-$id',
+    physicalId: '$arn',
+    shape: ({ arn }) => ({ VolumeARN: arn }),
+  }),
+  videoStream: store('video-stream', 'KinesisVideo::Stream', {
+    arn: 'kinesisvideo:stream/$name/1767225600000',
+    shape: ({ arn, at }) => ({ StreamARN: arn, CreationTime: at }),
+  }),
+  emailArchive: store('email-archive', 'SES::MailManagerArchive', {
+    arn: 'ses:mailmanager-archive/a-$id',
+    physicalId: 'a-$id',
+    shape: ({ name }) => ({ ArchiveName: name, ArchiveState: 'ACTIVE' }),
+  }),
+  certificateAuthority: store('certificate-authority', 'ACMPCA::CertificateAuthority', {
+    arn: 'acm-pca:certificate-authority/$id',
+    physicalId: '$arn',
+    shape: () => ({ Status: 'ACTIVE' }),
+  }),
+  hsmCluster: store('hsm-cluster', 'CloudHSM::Cluster', {
+    arn: 'cloudhsm:cluster/cluster-$id',
+    physicalId: '$arn',
+    key: 'cluster-$id',
+    shape: () => ({}),
+  }),
+  paymentKey: store('payment-key', 'PaymentCryptography::Key', {
+    arn: 'payment-cryptography:key/$id',
+    physicalId: '$arn',
+    shape: () => ({ KeyState: 'CREATE_COMPLETE' }),
+  }),
+  ...SNAPSHOTS,
 };
 
 export const addTopic = store('topic', 'SNS::Topic', { arn: 'sns:$name', physicalId: '$arn', shape: () => ({}) });

@@ -1,19 +1,20 @@
 // The reads that tell of a data store's tags, protection and age. Stacks delete these things without a call.
-import { refuse, type Service, tagList } from '../service.ts';
-import { describeAll, findThing, lookUp, lowerCaseTagList } from './look-up.ts';
-
-const NOT_FOUND = 'ResourceNotFoundException';
-
-const itself = ({ data }) => data;
-const under = (member: string) => (thing) => ({ [member]: thing.data });
-const listed = (member: string) => (thing) => ({ [member]: [thing.data] });
-const withTags =
-  (member: string, spell = tagList) =>
-  (thing) => ({ ...thing.data, [member]: spell(thing.tags) });
-const tagsAs =
-  (member: string, spell = tagList) =>
-  (thing) => ({ [member]: spell(thing.tags) });
-const asMap = (tags) => tags;
+import { AwsError, refuse, type Service, tagList } from '../service.ts';
+import {
+  asMap,
+  describeAll,
+  findThing,
+  getLightsail,
+  itself,
+  listed,
+  lookUp,
+  lowerCaseTagList,
+  NOT_FOUND,
+  service,
+  tagsAs,
+  under,
+  withTags,
+} from './look-up.ts';
 
 /** One page of a container's `data.items`. */
 const items =
@@ -21,6 +22,13 @@ const items =
   (thing, { page }, input) => {
     const [shown, nextToken] = page(thing.data.items, input.nextToken, input.maxResults);
     return { [member]: shown, nextToken };
+  };
+
+const pagedTags =
+  (member: string, token = 'NextToken', spell = tagList) =>
+  ({ tags }, { page }, input) => {
+    const [shown, next] = page(Object.entries(tags), input[token]);
+    return { [member]: spell(Object.fromEntries(shown)), [token]: next };
   };
 
 /** Kinesis and Firehose page their tags by key. */
@@ -31,13 +39,6 @@ function tagsAfterKey({ tags }, { account }, { ExclusiveStartTagKey = '' }) {
   const Tags = rest.slice(0, account.cloud.maxPageSize);
   return { Tags, HasMoreTags: Tags.length < rest.length };
 }
-
-/** `operationsOf` is given the way to look up the service's kinds of thing. */
-const service = (sdk: string, signedAs: string, kinds: string | string[], code: string, operationsOf): Service => ({
-  sdk,
-  signedAs: [signedAs],
-  operations: operationsOf(lookUp(kinds, code)),
-});
 
 export const dataStores: Service[] = [
   {
@@ -71,18 +72,24 @@ export const dataStores: Service[] = [
       ),
     },
   },
-  service('elasticache', 'elasticache', ['cache', 'serverless-cache'], 'CacheClusterNotFoundFault', (by) => ({
-    DescribeCacheClusters: describeAll('cache', 'CacheClusterNotFoundFault', 'CacheClusterId', 'CacheClusters'),
-    DescribeReplicationGroups: lookUp('cache', 'ReplicationGroupNotFoundFault')(
-      'ReplicationGroupId',
-      listed('ReplicationGroups'),
-    ),
-    DescribeServerlessCaches: lookUp('serverless-cache', 'ServerlessCacheNotFoundFault')(
-      'ServerlessCacheName',
-      listed('ServerlessCaches'),
-    ),
-    ListTagsForResource: by('ResourceName', tagsAs('TagList')),
-  })),
+  service(
+    'elasticache',
+    'elasticache',
+    ['cache', 'serverless-cache', 'cache-snapshot', 'serverless-cache-snapshot'],
+    'CacheClusterNotFoundFault',
+    (by) => ({
+      DescribeCacheClusters: describeAll('cache', 'CacheClusterNotFoundFault', 'CacheClusterId', 'CacheClusters'),
+      DescribeReplicationGroups: lookUp('cache', 'ReplicationGroupNotFoundFault')(
+        'ReplicationGroupId',
+        listed('ReplicationGroups'),
+      ),
+      DescribeServerlessCaches: lookUp('serverless-cache', 'ServerlessCacheNotFoundFault')(
+        'ServerlessCacheName',
+        listed('ServerlessCaches'),
+      ),
+      ListTagsForResource: by('ResourceName', tagsAs('TagList')),
+    }),
+  ),
   service('opensearch', 'es', 'domain', NOT_FOUND, (by) => ({
     DescribeDomain: by('DomainName', ({ data }, _, { DomainName }) => ({ DomainStatus: { DomainName, ...data } })),
     DescribeDomainConfig: by('DomainName', ({ data }) => ({
@@ -143,14 +150,30 @@ export const dataStores: Service[] = [
   service('kafka', 'kafka', 'kafka-cluster', 'NotFoundException', (by) => ({
     DescribeClusterV2: by('ClusterArn', (cluster) => ({ ClusterInfo: withTags('Tags', asMap)(cluster) })),
   })),
-  service('redshift-serverless', 'redshift-serverless', 'redshift-namespace', NOT_FOUND, (by) => ({
-    GetNamespace: by('namespaceName', under('namespace')),
-    ListTagsForResource: by('resourceArn', tagsAs('tags', lowerCaseTagList)),
-  })),
-  service('memorydb', 'memorydb', 'memorydb-cluster', 'ClusterNotFoundFault', (by) => ({
-    DescribeClusters: by('ClusterName', listed('Clusters')),
-    ListTags: by('ResourceArn', tagsAs('TagList')),
-  })),
+  service(
+    'redshift-serverless',
+    'redshift-serverless',
+    ['redshift-namespace', 'redshift-serverless-snapshot'],
+    NOT_FOUND,
+    (by) => ({
+      GetNamespace: lookUp('redshift-namespace', NOT_FOUND)('namespaceName', under('namespace')),
+      ListTagsForResource: by('resourceArn', tagsAs('tags', lowerCaseTagList)),
+    }),
+  ),
+  service(
+    'memorydb',
+    'memorydb',
+    ['memorydb-cluster', 'memorydb-multi-region-cluster', 'memorydb-snapshot'],
+    'ClusterNotFoundFault',
+    (by) => ({
+      DescribeMultiRegionClusters: lookUp('memorydb-multi-region-cluster', 'MultiRegionClusterNotFoundFault')(
+        'MultiRegionClusterName',
+        listed('MultiRegionClusters'),
+      ),
+      DescribeClusters: lookUp('memorydb-cluster', 'ClusterNotFoundFault')('ClusterName', listed('Clusters')),
+      ListTags: by('ResourceArn', tagsAs('TagList')),
+    }),
+  ),
   service('dax', 'dax', 'dax-cluster', 'ClusterNotFoundFault', (by) => ({
     DescribeClusters: by('ClusterNames', listed('Clusters')),
     ListTags: by('ResourceName', tagsAs('Tags')),
@@ -169,15 +192,22 @@ export const dataStores: Service[] = [
     DescribeTable: by(({ DatabaseName, TableName }) => `${DatabaseName}|${TableName}`, under('Table')),
     ListTagsForResource: by('ResourceARN', tagsAs('Tags')),
   })),
-  service('timestream-influxdb', 'timestream-influxdb', ['influxdb-instance', 'influxdb-cluster'], NOT_FOUND, (by) => ({
-    GetDbInstance: by('identifier', itself),
-    GetDbCluster: by('dbClusterId', itself),
-    ListTagsForResource: by('resourceArn', tagsAs('tags', asMap)),
-  })),
+  service(
+    'timestream-influxdb',
+    'timestream-influxdb',
+    ['influxdb-instance', 'influxdb-cluster', 'influxdb-backup'],
+    NOT_FOUND,
+    (by) => ({
+      GetDbInstance: by('identifier', itself),
+      GetDbCluster: by('dbClusterId', itself),
+      ListTagsForResource: by('resourceArn', tagsAs('tags', asMap)),
+    }),
+  ),
   service('dsql', 'dsql', 'dsql-cluster', NOT_FOUND, (by) => ({
     GetCluster: by('identifier', withTags('tags', asMap)),
   })),
-  service('fsx', 'fsx', 'fsx-volume', 'VolumeNotFound', (by) => ({
+  service('fsx', 'fsx', ['fsx-volume', 'file-cache', 'fsx-backup', 'fsx-snapshot'], 'VolumeNotFound', (by) => ({
+    DescribeFileCaches: lookUp('file-cache', 'FileCacheNotFound')('FileCacheIds', listed('FileCaches')),
     DescribeFileSystems: lookUp('fsx-file-system', 'FileSystemNotFound')('FileSystemIds', (system) => ({
       FileSystems: [withTags('Tags')(system)],
     })),
@@ -214,11 +244,11 @@ export const dataStores: Service[] = [
     GetDatabase: by('Name', under('Database')),
     GetTags: by('ResourceArn', tagsAs('Tags', asMap)),
   })),
-  service('neptune-graph', 'neptune-graph', 'graph', NOT_FOUND, (by) => ({
+  service('neptune-graph', 'neptune-graph', ['graph', 'graph-snapshot'], NOT_FOUND, (by) => ({
     GetGraph: by('graphIdentifier', itself),
     ListTagsForResource: by('resourceArn', tagsAs('tags', asMap)),
   })),
-  service('docdb-elastic', 'docdb-elastic', 'elastic-cluster', NOT_FOUND, (by) => ({
+  service('docdb-elastic', 'docdb-elastic', ['elastic-cluster', 'elastic-cluster-snapshot'], NOT_FOUND, (by) => ({
     GetCluster: by('clusterArn', under('cluster')),
     ListTagsForResource: by('resourceArn', tagsAs('tags', asMap)),
   })),
@@ -244,5 +274,95 @@ export const dataStores: Service[] = [
     GetMemory: (input, context) =>
       by(() => context.account.arn('bedrock-agentcore', `memory/${input.memoryId}`), under('memory'))(input, context),
     ListTagsForResource: by('resourceArn', tagsAs('tags', asMap)),
+  })),
+  service('lightsail', 'lightsail', 'lightsail-Bucket', 'NotFoundException', (by) => ({
+    GetBuckets: by('bucketName', (bucket) => ({ buckets: [withTags('tags', lowerCaseTagList)(bucket)] })),
+    GetRelationalDatabase: getLightsail('Database', 'relationalDatabase'),
+    GetDisk: getLightsail('Disk', 'disk'),
+  })),
+  service(
+    'odb',
+    'odb',
+    ['oracle-autonomous-database', 'oracle-cloud-autonomous-vm-cluster', 'oracle-cloud-vm-cluster'],
+    NOT_FOUND,
+    (by) => ({
+      GetAutonomousDatabase: by('autonomousDatabaseId', under('autonomousDatabase')),
+      GetCloudAutonomousVmCluster: by('cloudAutonomousVmClusterId', under('cloudAutonomousVmCluster')),
+      GetCloudVmCluster: by('cloudVmClusterId', under('cloudVmCluster')),
+      ListTagsForResource: by('resourceArn', tagsAs('tags', asMap)),
+    }),
+  ),
+  service('omics', 'omics', ['omics-referenceStore', 'omics-sequenceStore'], NOT_FOUND, (by) => ({
+    GetAnnotationStore: lookUp('omics-annotationStore', NOT_FOUND)('name', withTags('tags', asMap)),
+    GetVariantStore: lookUp('omics-variantStore', NOT_FOUND)('name', withTags('tags', asMap)),
+    GetReferenceStore: by('id', itself),
+    GetSequenceStore: by('id', itself),
+    ListTagsForResource: by('resourceArn', tagsAs('tags', asMap)),
+  })),
+  service('sagemaker', 'sagemaker', 'feature-group', 'ResourceNotFound', (by) => ({
+    DescribeFeatureGroup: by('FeatureGroupName', itself),
+    ListTags: by('ResourceArn', pagedTags('Tags')),
+  })),
+  service('healthlake', 'healthlake', 'fhir-datastore', NOT_FOUND, (by) => ({
+    DescribeFHIRDatastore: by('DatastoreId', under('DatastoreProperties')),
+    ListTagsForResource: by('ResourceARN', tagsAs('Tags')),
+  })),
+  service('medical-imaging', 'medical-imaging', 'imaging-datastore', NOT_FOUND, (by) => ({
+    GetDatastore: by('datastoreId', under('datastoreProperties')),
+    ListTagsForResource: by('resourceArn', tagsAs('tags', asMap)),
+  })),
+  service('kendra', 'kendra', 'kendra-index', NOT_FOUND, (by) => ({
+    DescribeIndex: by('Id', itself),
+    ListTagsForResource: by('ResourceARN', tagsAs('Tags')),
+  })),
+  service('qbusiness', 'qbusiness', 'q-business-index', NOT_FOUND, (by) => ({
+    GetIndex: by(({ applicationId, indexId }) => `${applicationId}|${indexId}`, itself),
+    ListTagsForResource: by('resourceARN', tagsAs('tags', lowerCaseTagList)),
+  })),
+  service('rekognition', 'rekognition', 'face-collection', NOT_FOUND, (by) => ({
+    DescribeCollection: by('CollectionId', itself),
+    ListTagsForResource: by('ResourceArn', tagsAs('Tags', asMap)),
+  })),
+  service('ecr-public', 'ecr-public', 'public-repository', 'RepositoryNotFoundException', (by) => ({
+    DescribeRepositories: by('repositoryNames', listed('repositories')),
+    DescribeImages: by('repositoryName', items('imageDetails')),
+    ListTagsForResource: by('resourceArn', tagsAs('tags')),
+  })),
+  service('s3files', 's3files', 's3-file-system', NOT_FOUND, (by) => ({
+    GetFileSystem: by('fileSystemId', itself),
+    ListTagsForResource: by('resourceId', pagedTags('tags', 'nextToken', lowerCaseTagList)),
+  })),
+  service('s3-control', 's3-outposts', 'outposts-bucket', 'NoSuchBucket', (by) => ({
+    GetBucket: by('Bucket', itself),
+    GetBucketTagging: by('Bucket', ({ tags }) =>
+      Object.keys(tags).length ? { TagSet: tagList(tags) } : refuse('NoSuchTagSetError', 'There is no tag set.', 404),
+    ),
+  })),
+  service('storage-gateway', 'storagegateway', 'gateway-volume', 'InvalidGatewayRequestException', (by) => ({
+    DescribeCachediSCSIVolumes({ VolumeARNs: [arn] }, { account }) {
+      if (account.exists(arn)) return listed('CachediSCSIVolumes')(account.find(arn));
+      const refusal = new AwsError('InvalidGatewayRequestException', 'The specified volume was not found.');
+      throw Object.assign(refusal, { members: { error: { errorCode: 'VolumeNotFound' } } });
+    },
+    ListTagsForResource: by('ResourceARN', pagedTags('Tags', 'Marker')),
+  })),
+  service('kinesis-video', 'kinesisvideo', 'video-stream', NOT_FOUND, (by) => ({
+    DescribeStream: by('StreamName', under('StreamInfo')),
+    ListTagsForStream: by('StreamARN', pagedTags('Tags', 'NextToken', asMap)),
+  })),
+  service('mailmanager', 'ses', 'email-archive', NOT_FOUND, (by) => ({
+    GetArchive: by('ArchiveId', itself),
+    ListTagsForResource: by('ResourceArn', tagsAs('Tags')),
+  })),
+  service('acm-pca', 'acm-pca', 'certificate-authority', NOT_FOUND, (by) => ({
+    DescribeCertificateAuthority: by('CertificateAuthorityArn', under('CertificateAuthority')),
+    ListTags: by('CertificateAuthorityArn', pagedTags('Tags')),
+  })),
+  service('cloudhsm-v2', 'cloudhsm', 'hsm-cluster', 'CloudHsmResourceNotFoundException', (by) => ({
+    ListTags: by('ResourceId', pagedTags('TagList')),
+  })),
+  service('payment-cryptography', 'payment-cryptography', 'payment-key', NOT_FOUND, (by) => ({
+    GetKey: by('KeyIdentifier', under('Key')),
+    ListTagsForResource: by('ResourceArn', pagedTags('Tags')),
   })),
 ];

@@ -22,6 +22,7 @@ import { s3Tables } from './s3-tables.ts';
 import { s3Vectors } from './s3-vectors.ts';
 import { s3 } from './s3.ts';
 import { secrets } from './secrets.ts';
+import { snapshots } from './snapshots.ts';
 import { sqs } from './sqs.ts';
 import { sts } from './sts.ts';
 import { tables } from './tables.ts';
@@ -60,5 +61,6 @@ export const SERVICES: Service[] = [
   s3Tables,
   s3Vectors,
   ...dataStores,
+  ...snapshots,
   tables,
 ];

@@ -1,8 +1,8 @@
 // For services whose things the product only reads: a thing is found by its id, its ARN or its physical id.
-import { refuse, tagList } from '../service.ts';
+import { refuse, type Service, tagList } from '../service.ts';
 
 const answersTo = ({ id, arn, internal }, key: string) =>
-  [id, arn, internal.physicalId].includes(key) || key.endsWith(`:${id}`) || key.endsWith(`/${id}`);
+  [id, arn, internal.physicalId, internal.key].includes(key) || key.endsWith(`:${id}`) || key.endsWith(`/${id}`);
 
 export const findThing = (account, kinds: string | string[], key: string) =>
   [kinds]
@@ -27,3 +27,34 @@ export const describeAll =
     const [shown, Marker] = context.page(context.account.all(kind), input.Marker, 100);
     return { [member]: shown.map(show), Marker };
   };
+
+export const NOT_FOUND = 'ResourceNotFoundException';
+
+export const itself = ({ data }) => data;
+export const under = (member: string) => (thing) => ({ [member]: thing.data });
+export const listed = (member: string) => (thing) => ({ [member]: [thing.data] });
+export const withTags =
+  (member: string, spell = tagList) =>
+  (thing) => ({ ...thing.data, [member]: spell(thing.tags) });
+export const tagsAs =
+  (member: string, spell = tagList) =>
+  (thing) => ({ [member]: spell(thing.tags) });
+export const asMap = (tags) => tags;
+
+/** `operationsOf` is given the way to look up the service's kinds of thing. */
+export const service = (
+  sdk: string,
+  signedAs: string,
+  kinds: string | string[],
+  code: string,
+  operationsOf,
+): Service => ({
+  sdk,
+  signedAs: [signedAs],
+  operations: operationsOf(lookUp(kinds, code)),
+});
+
+export const getLightsail = (type: string, member: string) =>
+  lookUp(`lightsail-${type}`, 'NotFoundException')(`${member}Name`, (thing) => ({
+    [member]: withTags('tags', lowerCaseTagList)(thing),
+  }));

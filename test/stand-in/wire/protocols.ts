@@ -80,8 +80,8 @@ function xmlError(model, wrap: (error: string) => string) {
   };
 }
 
-function jsonError({ code, message, status = 400 }, headers = {}) {
-  const body = JSON.stringify({ __type: code, message, Message: message });
+function jsonError({ code, message, members, status = 400 }, headers = {}) {
+  const body = JSON.stringify({ __type: code, message, Message: message, ...members });
   return { status, headers: { ...JSON_TYPE, 'x-amzn-errortype': code, ...headers }, body };
 }
 
@@ -127,7 +127,7 @@ function jsonRpc(model) {
     writeError(error) {
       const { status, queryCode } = model.describe(error);
       return jsonError(
-        { code: error.code, message: error.message, status },
+        { code: error.code, message: error.message, members: error.members, status },
         { 'x-amzn-query-error': `${queryCode};Sender` },
       );
     },

@@ -116,4 +116,43 @@ export const STORAGE_ROWS: Row[] = [
     reads: ['bedrock-agentcore:GetMemory', 'bedrock-agentcore:ListTagsForResource'],
     inspect: lazily(() => import('../agent-core.ts'), 'memory'),
   },
+  {
+    types: ['AWS::ECR::PublicRepository'],
+    noun: 'public ECR repository',
+    reads: ['ecr-public:DescribeImages', 'ecr-public:DescribeRepositories', 'ecr-public:ListTagsForResource'],
+    inspect: lazily(() => import('../ecr-public.ts'), 'repository'),
+  },
+  {
+    types: ['AWS::S3Files::FileSystem'],
+    noun: 'S3 file system',
+    idPattern: /^arn:/,
+    reads: ['s3files:GetFileSystem', 's3files:ListTagsForResource'],
+    inspect: lazily(() => import('../s3-files.ts'), 'fileSystem'),
+  },
+  {
+    types: ['AWS::S3Outposts::Bucket'],
+    noun: 'S3 on Outposts bucket',
+    idPattern: /^arn:/,
+    reads: ['s3-outposts:GetBucket', 's3-outposts:GetBucketTagging'],
+    inspect: lazily(() => import('../s3-outposts.ts'), 'bucket'),
+  },
+  {
+    types: ['AWS::StorageGateway::Volume'],
+    noun: 'Storage Gateway volume',
+    idPattern: /^arn:/,
+    reads: ['storagegateway:DescribeCachediSCSIVolumes', 'storagegateway:ListTagsForResource'],
+    inspect: lazily(() => import('../storage-gateway.ts'), 'volume'),
+  },
+  {
+    types: ['AWS::Lightsail::Bucket'],
+    noun: 'Lightsail bucket',
+    reads: ['lightsail:GetBuckets'],
+    inspect: lazily(() => import('../lightsail.ts'), 'bucket'),
+  },
+  {
+    types: ['AWS::Lightsail::Disk'],
+    noun: 'Lightsail disk',
+    reads: ['lightsail:GetDisk'],
+    inspect: lazily(() => import('../lightsail.ts'), 'disk'),
+  },
 ];

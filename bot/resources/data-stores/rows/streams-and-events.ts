@@ -47,4 +47,23 @@ export const STREAM_AND_EVENT_ROWS: Row[] = [
     reads: ['aps:DescribeWorkspace'],
     inspect: lazily(() => import('../prometheus.ts'), 'workspace'),
   },
+  {
+    types: ['AWS::MSK::Topic'],
+    noun: 'Kafka topic',
+    idPattern: /^arn:[^/]+:topic(\/[^/]+){3}$/,
+    reads: ['kafka:DescribeClusterV2'],
+    inspect: lazily(() => import('../msk.ts'), 'topic'),
+  },
+  {
+    types: ['AWS::KinesisVideo::Stream'],
+    noun: 'video stream',
+    reads: ['kinesisvideo:DescribeStream', 'kinesisvideo:ListTagsForStream'],
+    inspect: lazily(() => import('../kinesis-video.ts'), 'stream'),
+  },
+  {
+    types: ['AWS::SES::MailManagerArchive'],
+    noun: 'email archive',
+    reads: ['ses:GetArchive', 'ses:ListTagsForResource'],
+    inspect: lazily(() => import('../mail-manager.ts'), 'archive'),
+  },
 ];

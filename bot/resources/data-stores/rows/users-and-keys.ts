@@ -30,4 +30,25 @@ export const USER_AND_KEY_ROWS: Row[] = [
     reads: ['secretsmanager:DescribeSecret'],
     inspect: lazily(() => import('../secrets-manager.ts'), 'secret'),
   },
+  {
+    types: ['AWS::ACMPCA::CertificateAuthority'],
+    noun: 'private certificate authority',
+    idPattern: /^arn:/,
+    reads: ['acm-pca:DescribeCertificateAuthority', 'acm-pca:ListTags'],
+    inspect: lazily(() => import('../private-ca.ts'), 'certificateAuthority'),
+  },
+  {
+    types: ['AWS::CloudHSM::Cluster'],
+    noun: 'CloudHSM cluster',
+    idPattern: /^arn:/,
+    reads: ['cloudhsm:ListTags'],
+    inspect: lazily(() => import('../cloudhsm.ts'), 'cluster'),
+  },
+  {
+    types: ['AWS::PaymentCryptography::Key'],
+    noun: 'payment key',
+    idPattern: /^arn:[^/]+:key\//,
+    reads: ['payment-cryptography:GetKey', 'payment-cryptography:ListTagsForResource'],
+    inspect: lazily(() => import('../payment-cryptography.ts'), 'key'),
+  },
 ];

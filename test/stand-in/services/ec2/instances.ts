@@ -95,6 +95,9 @@ export const instances: Service = {
       ids: 'SnapshotIds',
       filters: 'snapshot-id volume-id description owner-id status=State',
     }),
+    DescribeLockedSnapshots: ({ SnapshotIds }, { account }) => ({
+      Snapshots: SnapshotIds.map((id) => get(account, 'snapshot', id).data).filter(({ LockState }) => LockState),
+    }),
     CreateSnapshot({ VolumeId, Description, TagSpecifications = [] }, { account }) {
       const volume = get(account, 'volume', VolumeId);
       const SnapshotId = account.newId('snap');

@@ -1,0 +1,16 @@
+import type { Ref } from '../../core/facts.ts';
+import { hasKeepTag, KEEP_TAG } from '../../core/tags.ts';
+import type { Row } from '../row.ts';
+
+/**
+ * For a data store inside another, such as a Kafka topic, that has no tags and can be described only with access to
+ * the data. It has gone if the outer one has, and that one's keep tag covers it.
+ */
+export const inside =
+  (noun: string, inspectOuter: Row['inspect'], outerOf: (id: string) => Ref): Row['inspect'] =>
+  async (aws, { id }, place) => {
+    const outer = await inspectOuter(aws, outerOf(id), place);
+    if (outer === 'not-found') return outer;
+    const protection = hasKeepTag(outer.tags) ? `Its ${noun} is tagged ${KEEP_TAG}.` : null;
+    return { arn: outer.arn, tags: {}, protection, age: 'untold', data: {}, dependents: [] };
+  };

@@ -1,0 +1,113 @@
+import { lazily } from '../../lazily.ts';
+import type { Row } from '../../row.ts';
+
+export const SNAPSHOT_ROWS: Row[] = [
+  {
+    types: ['AWS::EC2::Snapshot'],
+    noun: 'EBS snapshot',
+    idPattern: /^arn:/,
+    reads: ['ec2:DescribeLockedSnapshots', 'ec2:DescribeSnapshots'],
+    inspect: lazily(() => import('../ebs.ts'), 'snapshot'),
+  },
+  {
+    types: ['AWS::RDS::DBSnapshot'],
+    noun: 'database snapshot',
+    idPattern: /^arn:/,
+    reads: ['rds:DescribeDBSnapshots'],
+    inspect: lazily(() => import('../rds.ts'), 'snapshot'),
+  },
+  {
+    types: ['AWS::RDS::ClusterSnapshot'],
+    noun: 'database cluster snapshot',
+    idPattern: /^arn:/,
+    reads: ['rds:DescribeDBClusterSnapshots'],
+    inspect: lazily(() => import('../rds.ts'), 'clusterSnapshot'),
+  },
+  {
+    types: ['AWS::DocDBElastic::ClusterSnapshot'],
+    noun: 'DocumentDB elastic cluster snapshot',
+    idPattern: /^arn:/,
+    reads: ['docdb-elastic:GetClusterSnapshot', 'docdb-elastic:ListTagsForResource'],
+    inspect: lazily(() => import('../docdb-elastic.ts'), 'snapshot'),
+  },
+  {
+    types: ['AWS::NeptuneGraph::GraphSnapshot'],
+    noun: 'Neptune graph snapshot',
+    idPattern: /^arn:/,
+    reads: ['neptune-graph:GetGraphSnapshot', 'neptune-graph:ListTagsForResource'],
+    inspect: lazily(() => import('../neptune-graph.ts'), 'snapshot'),
+  },
+  {
+    types: ['AWS::Redshift::Snapshot'],
+    noun: 'Redshift snapshot',
+    idPattern: /^arn:/,
+    reads: ['redshift:DescribeClusterSnapshots'],
+    inspect: lazily(() => import('../redshift.ts'), 'snapshot'),
+  },
+  {
+    types: ['AWS::RedshiftServerless::Snapshot'],
+    noun: 'Redshift Serverless snapshot',
+    reads: ['redshift-serverless:GetSnapshot', 'redshift-serverless:ListTagsForResource'],
+    inspect: lazily(() => import('../redshift-serverless.ts'), 'snapshot'),
+  },
+  {
+    types: ['AWS::Timestream::InfluxDBBackup'],
+    noun: 'InfluxDB backup',
+    idPattern: /^arn:/,
+    reads: ['timestream-influxdb:GetDbBackup', 'timestream-influxdb:ListTagsForResource'],
+    inspect: lazily(() => import('../influxdb.ts'), 'backup'),
+  },
+  {
+    types: ['AWS::ElastiCache::Snapshot'],
+    noun: 'cache snapshot',
+    idPattern: /^arn:/,
+    reads: ['elasticache:DescribeSnapshots', 'elasticache:ListTagsForResource'],
+    inspect: lazily(() => import('../elasticache.ts'), 'snapshot'),
+  },
+  {
+    types: ['AWS::ElastiCache::ServerlessCacheSnapshot'],
+    noun: 'serverless cache snapshot',
+    idPattern: /^arn:/,
+    reads: ['elasticache:DescribeServerlessCacheSnapshots', 'elasticache:ListTagsForResource'],
+    inspect: lazily(() => import('../elasticache.ts'), 'serverlessSnapshot'),
+  },
+  {
+    types: ['AWS::MemoryDB::Snapshot'],
+    noun: 'MemoryDB snapshot',
+    idPattern: /^arn:/,
+    reads: ['memorydb:DescribeSnapshots', 'memorydb:ListTags'],
+    inspect: lazily(() => import('../memorydb.ts'), 'snapshot'),
+  },
+  {
+    types: ['AWS::FSx::Backup'],
+    noun: 'FSx backup',
+    idPattern: /^arn:/,
+    reads: ['fsx:DescribeBackups', 'fsx:ListTagsForResource'],
+    inspect: lazily(() => import('../fsx.ts'), 'backup'),
+  },
+  {
+    types: ['AWS::FSx::Snapshot'],
+    noun: 'FSx snapshot',
+    idPattern: /^fsvolsnap-/,
+    reads: ['fsx:DescribeSnapshots', 'fsx:ListTagsForResource'],
+    inspect: lazily(() => import('../fsx.ts'), 'snapshot'),
+  },
+  {
+    types: ['AWS::Lightsail::DatabaseSnapshot'],
+    noun: 'Lightsail database snapshot',
+    reads: ['lightsail:GetRelationalDatabaseSnapshot'],
+    inspect: lazily(() => import('../lightsail.ts'), 'databaseSnapshot'),
+  },
+  {
+    types: ['AWS::Lightsail::DiskSnapshot'],
+    noun: 'Lightsail disk snapshot',
+    reads: ['lightsail:GetDiskSnapshot'],
+    inspect: lazily(() => import('../lightsail.ts'), 'diskSnapshot'),
+  },
+  {
+    types: ['AWS::Lightsail::InstanceSnapshot'],
+    noun: 'Lightsail instance snapshot',
+    reads: ['lightsail:GetInstanceSnapshot'],
+    inspect: lazily(() => import('../lightsail.ts'), 'instanceSnapshot'),
+  },
+];
