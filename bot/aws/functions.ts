@@ -1,6 +1,7 @@
 import * as lambda from '@aws-sdk/client-lambda';
 import { type Aws, collect, once } from './aws.ts';
 import { unless } from './errors.ts';
+import { required } from './required.ts';
 
 /** The subnets and security groups that something of Lambda's is configured for. */
 export interface VpcConfig {
@@ -78,8 +79,10 @@ export const usersOfInterface = async (
   groupIds: string[],
 ): Promise<(FunctionVersion | KafkaMapping)[]> => (await usersByInterface(aws)).get(keyOf(subnetId, groupIds)) ?? [];
 
-const aliasesOf = once((aws, FunctionName: string) =>
-  collect(lambda.paginateListAliases({ client: client(aws) }, { FunctionName }), (page) => page.Aliases),
+export const aliasesOf = once((aws, FunctionName: string) =>
+  collect(lambda.paginateListAliases({ client: client(aws) }, { FunctionName }), (page) =>
+    required(page.Aliases, 'the aliases'),
+  ),
 );
 
 /** The aliases and event source mappings that route work to a published version, as noun phrases. */

@@ -74,6 +74,18 @@ export const rulesBy = filteredRead<ec2.SecurityGroupRule>(
     ),
 );
 
+const ruleLoader = once((aws) => {
+  const load = async (groupIds: readonly string[]): Promise<ec2.SecurityGroupRule[][]> => {
+    const rules = await rulesBy(aws, 'group-id', ...groupIds);
+    return groupIds.map((id) => rules.filter(({ GroupId }) => GroupId === id));
+  };
+  return Promise.resolve(new DataLoader(load, { maxBatchSize: MAX_FILTER_VALUES }));
+});
+
+/** A security group's rules. Groups that are asked for at the same time share a call. */
+export const rulesIn = async (aws: Aws, groupId: string): Promise<ec2.SecurityGroupRule[]> =>
+  (await ruleLoader(aws)).load(groupId);
+
 /** EC2 hides managed resources unless asked, and they block like any other. */
 const managedToo = { IncludeManagedResources: true };
 

@@ -1,6 +1,6 @@
 import type { Aws } from '../aws/aws.ts';
 import { type Diagnosis, isFinished } from '../core/diagnosis.ts';
-import { type Approval, offersIn } from '../core/rules/approval.ts';
+import { type Approval, endIfHeld, offersIn } from '../core/rules/approval.ts';
 import { parseTarget, type Target } from '../core/target.ts';
 import { MINUTE, SECOND } from '../core/time.ts';
 import { count, listOf } from '../core/words.ts';
@@ -74,6 +74,7 @@ async function seeThrough(
 
   for (;;) {
     const askedAt = terminal.now();
+    approvals = endIfHeld(approvals, examination.diagnosis.blockers);
     const given = await consent(examination.diagnosis, approvals);
     if (!given) return { outcome: 'declined', diagnosis: examination.diagnosis, taken };
     // Somebody may have taken a long time to answer.
@@ -81,7 +82,7 @@ async function seeThrough(
     if (wasAsked || terminal.now() - askedAt > SECOND) examination = await lookAgain(examination.memory);
 
     const { diagnosis } = examination;
-    const result = await act(examination, given, hostFor(aws, terminal, deadline));
+    const result = await act(examination, endIfHeld(given, diagnosis.blockers), hostFor(aws, terminal, deadline));
     approvals = result.approvals;
     taken.push(...result.taken.filter((action) => action.result !== 'unfinished'));
     if (result.outlook === 'finished') return { outcome: 'finished', diagnosis, taken };

@@ -16,6 +16,10 @@ export interface Memory {
   attempts: Record<string, { count: number; untried: string[] }>;
 }
 
+/** Whether a person chose to keep the blocker, or something that its step would delete or cut off. */
+export const touchesKept = ({ id, step }: Blocker, kept: string[] = []): boolean =>
+  kept.includes(id) || (step?.checked ?? []).some(({ ref }) => kept.includes(ref.id));
+
 export const emptyMemory = (): Memory => ({ clusters: [], companions: [], attempts: {} });
 
 /** For when somebody deletes again or asks for another check. */

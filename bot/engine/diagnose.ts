@@ -61,11 +61,12 @@ async function readTarget(aws: Aws, target: Target): Promise<ResolvedTarget> {
 /** Discover, verify and decide, for one set of resources. */
 async function diagnoseSet(
   aws: Aws,
-  subject: Subject,
+  root: Subject,
   resourceSet: ResourceSet,
   options: DiagnoseOptions,
 ): Promise<SetDiagnosis> {
   const { toDelete, tree, hypothetical = false } = resourceSet;
+  const subject = { ...root, protection: root.protection ?? resourceSet.protection };
   const { actor, memory, now, hangAfter = HANG_AFTER } = options;
   const named = subject.type === 'cluster' ? [{ name: subject.name }] : [];
   const clusters = new Clusters(aws, now, [...named, ...memory.clusters], tree);
@@ -133,7 +134,7 @@ export async function diagnose(connection: Aws, target: Target, options: Diagnos
     ...clusters.reduce(rememberCluster, options.memory),
     ...(vpcsWithFunctions.length > 0 && { vpcsWithFunctions }),
   };
-  const isHeld = subject.type === 'stack' && subject.phase !== 'live' && blockers.some(isStaying);
+  const isHeld = subject.type === 'stack' && subject.phase !== 'live' && blockers.some((blocker) => isStaying(blocker));
   return {
     diagnosis: {
       subject: answers[0] ? await withResourceState(subject, answers[0]) : subject,

@@ -18,6 +18,8 @@ export interface ResourceSet {
   tree?: StackTree;
   /** Failed look-ups on which everything here depends. */
   gaps?: unknown[];
+  /** Why nothing here may be touched, where that is not so of the whole subject. */
+  protection?: string;
   /** Nobody has asked to delete these. */
   hypothetical?: boolean;
 }
@@ -39,9 +41,13 @@ function phaseOf({ root, stacks }: StackTree): Phase {
   return root.StackStatus === 'ROLLBACK_FAILED' ? 'rollback-failed' : 'failed';
 }
 
-function protectionOf({ root, stacks }: StackTree): string | undefined {
+function protectionOf({ root, stacks, members }: StackTree): string | undefined {
   if (root.EnableTerminationProtection) return `Stack ${root.StackName} has termination protection.`;
-  const kept = stacks.find(({ Tags }) => hasKeepTag(tagsOf(Tags)));
+  const hasGone = (stack: KnownStack): boolean =>
+    stack !== root &&
+    stack.StackStatus === 'DELETE_COMPLETE' &&
+    members.every(({ resource, disposition }) => resource.stack.id !== stack.StackId || disposition !== 'abandoned');
+  const kept = stacks.find((stack) => hasKeepTag(tagsOf(stack.Tags)) && !hasGone(stack));
   return kept && `Stack ${kept.StackName} is tagged ${KEEP_TAG}.`;
 }
 
@@ -67,7 +73,7 @@ async function droppedBy(aws: Aws, tree: StackTree): Promise<ResourceSet[]> {
     const child = await describeStack(aws, physicalId);
     if (child?.StackStatus !== 'DELETE_FAILED') return [];
     const childTree = await readTree(aws, child);
-    return [{ toDelete: pendingIn(childTree), tree: childTree }];
+    return [{ toDelete: pendingIn(childTree), tree: childTree, protection: protectionOf(childTree) }];
   });
   const all = (await Promise.all(resourceSets)).flat();
   const unowned = all.filter((resourceSet) => !resourceSet.tree).flatMap(({ toDelete }) => toDelete);

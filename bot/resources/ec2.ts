@@ -5,6 +5,7 @@ import * as network from '../aws/network.ts';
 import { Place } from '../aws/place.ts';
 import { required } from '../aws/required.ts';
 import { tagsOf } from '../aws/tags.ts';
+import { routesOf, rulesOf, volumesOf } from './ec2-dependents.ts';
 import type { Inspection, Row } from './row.ts';
 
 interface Described {
@@ -62,18 +63,14 @@ function row<Item extends Described>(type: Ec2Type<Item>): Row {
 }
 
 async function instanceDetails(instance: network.Instance, aws: Aws): Promise<Partial<Inspection>> {
-  const { InstanceId, LaunchTime, RootDeviceName, BlockDeviceMappings = [] } = instance;
+  const { InstanceId, LaunchTime } = instance;
   const command = new ec2.DescribeInstanceAttributeCommand({ InstanceId, Attribute: 'disableApiTermination' });
   const { DisableApiTermination } = await aws.client(ec2.EC2Client).send(command);
   const isProtected = required(DisableApiTermination?.Value, 'the instance’s termination protection');
   return {
     protection: isProtected ? 'It has termination protection.' : null,
     startedAt: LaunchTime,
-    dependents: BlockDeviceMappings.flatMap(({ DeviceName, Ebs }) =>
-      Ebs?.DeleteOnTermination && Ebs.VolumeId
-        ? { type: 'AWS::EC2::Volume', id: Ebs.VolumeId, holdsData: !RootDeviceName || DeviceName !== RootDeviceName }
-        : [],
-    ),
+    dependents: volumesOf(instance),
   };
 }
 
@@ -109,18 +106,19 @@ export const EC2_ROWS: Row[] = [
     describe: async (client, SubnetIds) => (await client.send(new ec2.DescribeSubnetsCommand({ SubnetIds }))).Subnets,
     notFound: ['InvalidSubnetID.NotFound'],
   }),
-  row<ec2.SecurityGroup>({
+  row<network.SecurityGroup>({
     types: ['AWS::EC2::SecurityGroup'],
     noun: 'security group',
     arnType: 'security-group',
-    calls: ['DescribeSecurityGroups'],
+    calls: ['DescribeSecurityGroups', 'DescribeSecurityGroupRules'],
     find: findSecurityGroup,
     async describe(client, ids) {
       const input = ids[0]?.startsWith('sg-') ? { GroupIds: ids } : { GroupNames: ids };
-      return (await client.send(new ec2.DescribeSecurityGroupsCommand(input))).SecurityGroups;
+      return (await client.send(new ec2.DescribeSecurityGroupsCommand(input)))
+        .SecurityGroups as network.SecurityGroup[];
     },
     notFound: ['InvalidGroup.NotFound'],
-    details: ({ GroupName }) => ({ name: GroupName }),
+    details: async (group, aws) => ({ name: group.GroupName, dependents: await rulesOf(aws, group) }),
   }),
   row<ec2.SecurityGroupRule>({
     types: ['AWS::EC2::SecurityGroupIngress', 'AWS::EC2::SecurityGroupEgress'],
@@ -162,6 +160,7 @@ export const EC2_ROWS: Row[] = [
     describe: async (client, RouteTableIds) =>
       (await client.send(new ec2.DescribeRouteTablesCommand({ RouteTableIds }))).RouteTables,
     notFound: ['InvalidRouteTableID.NotFound'],
+    details: (table) => ({ dependents: routesOf(table) }),
   }),
   row<ec2.NetworkAcl>({
     types: ['AWS::EC2::NetworkAcl'],

@@ -6,10 +6,11 @@ import {
   readLoadBalancer,
   readTargetGroup,
 } from '../aws/load-balancers.ts';
-import type { Inspection, Row } from './row.ts';
+import { type Dependent, type Inspection, partOfType, type Row } from './row.ts';
 
 export const CLASSIC_LOAD_BALANCER = 'AWS::ElasticLoadBalancing::LoadBalancer';
 export const LOAD_BALANCER = 'AWS::ElasticLoadBalancingV2::LoadBalancer';
+export const LISTENER_RULE = 'AWS::ElasticLoadBalancingV2::ListenerRule';
 export const TARGET_GROUP = 'AWS::ElasticLoadBalancingV2::TargetGroup';
 
 const reads = (...calls: string[]): string[] =>
@@ -62,9 +63,9 @@ export const LOAD_BALANCER_ROWS: Row[] = [
         age: 'generated-id',
         startedAt: balancer.createdAt === undefined ? undefined : new Date(balancer.createdAt),
         dependents: [
-          ...balancer.targetGroups.map(({ arn }) => ({ type: TARGET_GROUP, id: arn })),
-          ...listeners.map((arn) => ({ type: 'AWS::ElasticLoadBalancingV2::Listener', id: arn })),
-          ...rules.map((arn) => ({ type: 'AWS::ElasticLoadBalancingV2::ListenerRule', id: arn })),
+          ...balancer.targetGroups.map(({ arn }): Dependent => ({ type: TARGET_GROUP, id: arn, relation: 'user' })),
+          ...listeners.map(partOfType('AWS::ElasticLoadBalancingV2::Listener')),
+          ...rules.map(partOfType(LISTENER_RULE)),
         ],
       };
     },

@@ -1,28 +1,48 @@
 // What AWS deletes together with a resource, where finding that needs no row, or nothing from the row's answer.
 import type { Aws } from '../aws/aws.ts';
 import { rulesOf } from '../aws/load-balancers.ts';
-import { taggedWith } from '../aws/tagged.ts';
+import { type Instance, instancesBy } from '../aws/network.ts';
+import type { Place } from '../aws/place.ts';
+import { tagsOf } from '../aws/tags.ts';
 import type { Ref } from '../core/facts.ts';
-import { KEEP_TAG, type Tags } from '../core/tags.ts';
+import { hasKeepTag } from '../core/tags.ts';
 import { MEMBER_ID, NODE_GROUP } from './eks.ts';
+import { inspect } from './index.ts';
+import { LISTENER_RULE } from './load-balancers.ts';
+import { type Dependent, partOfType } from './row.ts';
 
-/** A group's instances are the group's own, so only those with the keep tag need checking. */
-async function keptInstances(aws: Aws, isInGroup: (tags: Tags) => boolean): Promise<Ref[]> {
-  return (await taggedWith(aws, KEEP_TAG)).flatMap(({ arn, tags }) => {
-    const id = /:instance\/(i-\w+)$/.exec(arn)?.[1];
-    return id && isInGroup(tags) ? { type: 'AWS::EC2::Instance', id } : [];
-  });
+async function isProtected(aws: Aws, ref: Ref, place: Place): Promise<boolean> {
+  const found = await inspect(aws, ref, place);
+  if (typeof found === 'string') return false;
+  const volumes = await Promise.all(found.dependents.map((volume) => isProtected(aws, volume, place)));
+  return found.protection !== null || hasKeepTag(found.tags) || volumes.includes(true);
 }
 
-const PARTS: Record<string, (aws: Aws, id: string) => Promise<Ref[]>> = {
-  'AWS::AutoScaling::AutoScalingGroup': (aws, name) =>
-    keptInstances(aws, (tags) => tags['aws:autoscaling:groupName'] === name),
-  [NODE_GROUP]: (aws, id) => {
+/** A group's instances are the group's own, so only those that are protected or kept, or have a kept volume, count. */
+async function protectedAmong(aws: Aws, instances: Instance[], place: Place): Promise<Dependent[]> {
+  const all = instances.map(({ InstanceId: id }): Dependent => ({
+    type: 'AWS::EC2::Instance',
+    id,
+    relation: 'deleted',
+  }));
+  const verdicts = await Promise.all(all.map((instance) => isProtected(aws, instance, place)));
+  return all.filter((_, index) => verdicts[index]);
+}
+
+const PARTS: Record<string, (aws: Aws, id: string, place: Place) => Promise<Dependent[]>> = {
+  'AWS::AutoScaling::AutoScalingGroup': async (aws, name, place) =>
+    protectedAmong(aws, await instancesBy(aws, 'tag:aws:autoscaling:groupName', name), place),
+  [NODE_GROUP]: async (aws, id, place) => {
     const [, cluster, name] = MEMBER_ID.exec(id) ?? [];
-    return keptInstances(aws, (tags) => tags['eks:cluster-name'] === cluster && tags['eks:nodegroup-name'] === name);
+    const named = name ? await instancesBy(aws, 'tag:eks:nodegroup-name', name) : [];
+    return protectedAmong(
+      aws,
+      named.filter(({ Tags }) => tagsOf(Tags)['eks:cluster-name'] === cluster),
+      place,
+    );
   },
-  'AWS::ElasticLoadBalancingV2::Listener': async (aws, arn) =>
-    (await rulesOf(aws, arn)).map((id) => ({ type: 'AWS::ElasticLoadBalancingV2::ListenerRule', id })),
+  'AWS::ElasticLoadBalancingV2::Listener': async (aws, arn) => (await rulesOf(aws, arn)).map(partOfType(LISTENER_RULE)),
 };
 
-export const partsOf = async (aws: Aws, { type, id }: Ref): Promise<Ref[]> => (await PARTS[type]?.(aws, id)) ?? [];
+export const partsOf = async (aws: Aws, { type, id }: Ref, place: Place): Promise<Dependent[]> =>
+  (await PARTS[type]?.(aws, id, place)) ?? [];

@@ -23,9 +23,22 @@ export interface StoredData {
 export type Age = { createdAt: Date } | { changedAt: Date } | 'generated-id' | 'untold';
 
 export interface Dependent extends Ref {
-  /** It is a data store that AWS deletes together with the resource, such as an instance's data volume. */
-  holdsData?: boolean;
+  /**
+   * - `deleted`: it is a resource in its own right, and goes with this one: an instance's data volume.
+   * - `part`: it goes with this one, and is no use without it: a listener, a rule or a route.
+   * - `user`: it stays, and stops working: a load balancer's target group.
+   * - `target`: it stays, and stops getting traffic.
+   */
+  relation: 'deleted' | 'part' | 'user' | 'target';
+  /** No stack can have made it, so CloudFormation is not asked. */
+  ownerHasSay?: false;
+  /** The list in the resource's own template that can declare it. */
+  inlineIn?: string;
 }
+
+export const partOfType =
+  (type: string) =>
+  (id: string): Dependent => ({ type, id, relation: 'part' });
 
 /** What a resource's own service says about it. No field that a safety check reads is optional. */
 export interface Inspection {

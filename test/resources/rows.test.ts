@@ -339,10 +339,10 @@ test('a replica key’s id can be used again, so it has an age', async () => {
 });
 
 describe('functions', () => {
-  test('one with a stack’s tag takes one call, and one without tells when it last changed', async () => {
+  test('one with a stack’s tag takes two calls, and one without tells when it last changed', async () => {
     const id = NAMED_RESOURCES.function(account, { stack, age: DAY });
     await inspect(id);
-    expect(cloud.calls).toHaveLength(1);
+    expect(operationsCalled()).toEqual(['ListTags', 'ListAliases']);
     delete account.find(id).tags[STACK_TAG];
     expect((await inspect(id)).age).toEqual({ changedAt: account.clock.date(-DAY) });
   });

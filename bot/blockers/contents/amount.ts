@@ -1,5 +1,6 @@
+import { hash } from 'node:crypto';
 import type { Aws } from '../../aws/aws.ts';
-import { minuteOf } from '../../core/time.ts';
+import { DAY, minuteOf } from '../../core/time.ts';
 import { count, listOf } from '../../core/words.ts';
 import type { Item, ItemSource } from './item-source.ts';
 
@@ -17,6 +18,9 @@ export interface Amount {
 const MAX_COUNTED = 5000;
 const UNITS = ['bytes', 'kB', 'MB', 'GB', 'TB', 'PB'];
 const ITEM_STEPS = [10, 100, 1000];
+const IDLE_DAYS = [1, 30];
+/** An approval stores its risks, so it names only so many items. */
+const MAX_NAMED = 200;
 const BYTE_STEPS = [1e7, 1e9, 1e10, 1e11, 1e12];
 
 export function amountOf(items: Item[], partial = false): Amount {
@@ -59,12 +63,20 @@ export function lastWrite({ newest, partial }: Amount): string {
 
 /**
  * Every step on the scale that the amount may have passed. A growing amount gains risks, which ends its approval; a
- * shrinking one only loses them.
+ * shrinking one only loses them. An idle container that is written to again gains one too.
  */
-export function risksOf({ items, bytes, partial }: Amount): string[] {
+export function risksOf({ items, bytes, newest = 0, partial }: Amount, now: number): string[] {
+  const recent = IDLE_DAYS.filter((days) => partial || now - newest < days * DAY);
   return [
     ...ITEM_STEPS.filter((step) => partial || items > step).map((step) => `may destroy over ${count(step, 'item')}`),
     ...BYTE_STEPS.filter((step) => partial || bytes > step).map((step) => `may destroy over ${size(step)}`),
+    ...recent.map((days) => `may destroy what was written in the last ${count(days, 'day')}`),
     ...(partial ? ['may destroy more than was counted'] : []),
   ];
 }
+
+/** For items that are each something by themselves, such as records and tables: another one needs a new approval. */
+export const risksOfEach = (items: Item[]): string[] =>
+  items.length > MAX_NAMED
+    ? []
+    : items.map(({ name, version = '' }) => `destroys ${hash('sha1', `${name} ${version}`).slice(0, 12)}`);

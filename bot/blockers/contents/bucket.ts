@@ -1,7 +1,8 @@
 import { unless } from '../../aws/errors.ts';
 import { awsCommand, failedWith, type Kind, ofType } from '../kind.ts';
 import { measure } from './amount.ts';
-import { cdkEmpties, emptying } from './emptying.ts';
+import { cdkEmpties } from './auto-delete.ts';
+import { emptying } from './emptying.ts';
 import { empty } from './item-source.ts';
 import { uploadsIn, versionsIn } from './s3.ts';
 
@@ -21,7 +22,7 @@ export const bucketContents: Kind = {
   holders: {
     of: ofType(TYPE),
     async find(resource, context) {
-      const emptiedByStack = await cdkEmpties(context, resource, 'Custom::S3AutoDeleteObjects', 'BucketName');
+      const emptiedByStack = await cdkEmpties(context, resource);
       const name = resource.id;
       const bucket = { Bucket: name, ExpectedBucketOwner: context.place.account };
       const sources = [versionsIn(bucket), uploadsIn(bucket)];
@@ -49,7 +50,6 @@ export const bucketContents: Kind = {
         name,
         amount,
         emptiedByStack,
-
         permissions: [
           { actions: LISTING, resources: [arn] },
           { actions: DELETING, resources: [`${arn}/*`] },

@@ -1,10 +1,10 @@
 import type { Permission } from '../../core/blocker.ts';
 import type { Resource } from '../../core/diagnosis.ts';
-import { names, pendingClaims } from '../claims.ts';
 import type { DiagnosisContext } from '../context.ts';
 import type { Affected, Finding, Run } from '../kind.ts';
 import { hasFailed } from '../resource-status.ts';
-import { type Amount, inWords, lastWrite, risksOf } from './amount.ts';
+import { type Amount, inWords, lastWrite, risksOf, risksOfEach } from './amount.ts';
+import type { Item } from './item-source.ts';
 
 export interface Container {
   kind: string;
@@ -14,6 +14,8 @@ export interface Container {
   /** Where the name alone would not tell it from another. */
   id?: string;
   amount: Amount;
+  /** Its items, where an approval covers only those that were there. */
+  items?: Item[];
   /** The stack empties it without help. */
   emptiedByStack?: boolean;
   /** Sentences that an approver should read. */
@@ -28,7 +30,7 @@ export interface Container {
 
 /** The offer to empty a container, unless it is empty. */
 export function emptying(context: DiagnosisContext, resource: Resource, container: Container): Finding[] {
-  const { kind, noun, name, amount, notes = [], affects = [], permissions, run, command, link } = container;
+  const { kind, noun, name, amount, items = [], notes = [], affects = [], permissions, run, command, link } = container;
   if (amount.items === 0 || container.emptiedByStack) return [];
   const destroys = inWords(amount);
   return [
@@ -48,7 +50,7 @@ export function emptying(context: DiagnosisContext, resource: Resource, containe
         destroys,
         touches: [context.refOf(resource)],
         affects,
-        risks: risksOf(amount),
+        risks: [...risksOf(amount, context.now), ...risksOfEach(items)],
         notes: [lastWrite(amount)],
         permissions,
         run,
@@ -58,7 +60,7 @@ export function emptying(context: DiagnosisContext, resource: Resource, containe
 }
 
 /** Whether the stack has yet to try the container, so that its own ways of emptying it can still work. */
-const isUntried = (context: DiagnosisContext, resource: Resource): boolean =>
+export const isUntried = (context: DiagnosisContext, resource: Resource): boolean =>
   context.memberFor(resource)?.disposition === 'pending' && !hasFailed(resource);
 
 /** Whether the container has a property such as EmptyOnDelete switched on. */
@@ -68,18 +70,3 @@ export const emptiesItself = async (
   property: string,
 ): Promise<boolean> =>
   isUntried(context, resource) && String((await context.properties(resource))[property]) === 'true';
-
-/** Whether one of the CDK's custom resources is going to empty it. `property` is where that names the container. */
-export async function cdkEmpties(
-  context: DiagnosisContext,
-  resource: Resource,
-  type: string,
-  property: string,
-): Promise<boolean> {
-  if (!isUntried(context, resource)) return false;
-  for (const claim of pendingClaims(context, [type])) {
-    const { [property]: target } = await claim.properties();
-    if (!hasFailed(claim.member.resource) && names(claim, target, resource.id, false)) return true;
-  }
-  return false;
-}

@@ -146,6 +146,7 @@ export const zoneContents: Kind = {
         name: zone.name,
         id: `${zone.name} (${id})`,
         amount: amountOf(unowned),
+        items: unowned,
         notes: [`They are ${listOf(unowned.map(({ name, set }) => `${name} (${set.Type})`))}.`],
         permissions: [{ actions: CHANGES, resources: [`arn:${context.place.partition}:route53:::hostedzone/${id}`] }],
         run: deleting(zone, unowned),

@@ -2,7 +2,8 @@ import * as ecr from '@aws-sdk/client-ecr';
 import { unless } from '../../aws/errors.ts';
 import { awsCommand, failedWith, type Kind, ofType } from '../kind.ts';
 import { measure } from './amount.ts';
-import { cdkEmpties, emptiesItself, emptying } from './emptying.ts';
+import { cdkEmpties } from './auto-delete.ts';
+import { emptiesItself, emptying } from './emptying.ts';
 import { empty, itemsOf, type ItemSource, refuseLeftovers } from './item-source.ts';
 
 const TYPE = 'AWS::ECR::Repository';
@@ -53,8 +54,7 @@ export const repositoryContents: Kind = {
     of: ofType(TYPE),
     async find(resource, context) {
       const emptiedByStack =
-        (await emptiesItself(context, resource, 'EmptyOnDelete')) ||
-        (await cdkEmpties(context, resource, 'Custom::ECRAutoDeleteImages', 'RepositoryName'));
+        (await emptiesItself(context, resource, 'EmptyOnDelete')) || (await cdkEmpties(context, resource));
       const name = resource.id;
       const registryId = context.place.account;
       // ECR keeps an image for as long as a multi-platform index refers to it.

@@ -88,6 +88,7 @@ export const tableBucketContents: Kind = {
         noun: namespace ? 'namespace' : 'table bucket',
         name: namespace ?? tableBucketARN.split('/').at(-1) ?? '',
         amount: amountOf(unowned),
+        items: unowned,
         notes: ['Each table goes with all its data.'],
         affects: [
           // The bucket's keep tag covers its namespaces, but its stack has no say in them.

@@ -53,6 +53,7 @@ export const vectorBucketContents: Kind = {
         noun: 'vector bucket',
         name,
         amount: amountOf(unowned),
+        items: unowned,
         notes: ['Each index goes with all its vectors.'],
         affects: unowned.map(({ version = '' }) => ({ type: INDEX, id: version })),
         permissions: [{ actions: CHANGES, resources: [arn, `${arn}/index/*`] }],

@@ -5,8 +5,9 @@ import { type Instance, instancesBy, interfacesIn } from '../../aws/network.ts';
 import { tagsOf } from '../../aws/tags.ts';
 import { clusterOfGroup } from '../../core/cluster.ts';
 import type { Tags } from '../../core/tags.ts';
-import { minuteOf } from '../../core/time.ts';
+import { MINUTE, minuteOf } from '../../core/time.ts';
 import { listOf } from '../../core/words.ts';
+import { volumesOf } from '../../resources/ec2-dependents.ts';
 import { CLUSTER_LEFTOVERS, type DiagnosisContext } from '../context.ts';
 import { type Change, type Finding, type Identity, type Kind, ofType, withoutStep } from '../kind.ts';
 import { unownedInterface } from '../network/unowned-interface.ts';
@@ -37,7 +38,8 @@ const isNodeOf = (cluster: string, { SecurityGroups = [] }: Instance, tags: Tags
   Object.keys(tags).some((key) => NODE_TAGS.test(key)) ||
   SecurityGroups.some(({ GroupName }) => clusterOfGroup(GroupName) === cluster);
 
-function identitiesOf(id: string, tags: Tags): Identity[] {
+/** An instance, and the Auto Scaling group or node group that it goes with. */
+export function identitiesOfInstance(id: string, tags: Tags): Identity[] {
   const { 'aws:autoscaling:groupName': scalingGroup, 'eks:nodegroup-name': nodegroup } = tags;
   return [
     { id },
@@ -46,17 +48,28 @@ function identitiesOf(id: string, tags: Tags): Identity[] {
   ];
 }
 
-function termination(
-  { InstanceId: id, BlockDeviceMappings = [], LaunchTime }: Instance,
-  label: string,
-  context: DiagnosisContext,
-): Change {
-  const volumeIds = BlockDeviceMappings.flatMap(({ Ebs }) => (Ebs?.DeleteOnTermination && Ebs.VolumeId) || []);
+/** A node's own disks, such as Bottlerocket's second one, are attached as it starts. */
+const LAUNCH_TAKES = 5 * MINUTE;
+
+/** The volumes that go with the instance, and that somebody attached to it later. */
+function dataVolumesOf(instance: Instance): string[] {
+  const { BlockDeviceMappings: mappings = [], RootDeviceName: root } = instance;
+  const launchedAt = Number(mappings.find(({ DeviceName }) => root && DeviceName === root)?.Ebs?.AttachTime);
+  const cameWithIt = (id: string): boolean =>
+    mappings.some(({ Ebs }) => Ebs?.VolumeId === id && Math.abs(Number(Ebs.AttachTime) - launchedAt) < LAUNCH_TAKES);
+  return volumesOf(instance).flatMap(({ id, relation }) => (relation === 'deleted' && !cameWithIt(id) ? id : []));
+}
+
+function termination(instance: Instance, label: string, context: DiagnosisContext): Change {
+  const { InstanceId: id, LaunchTime } = instance;
+  const volumeIds = volumesOf(instance).map((volume) => volume.id);
+  const dataVolumes = dataVolumesOf(instance).map((volumeId) => `EBS volume ${volumeId}`);
   return {
     summary: `Terminate ${label}`,
-    impact: 'disrupts',
+    ...(dataVolumes.length > 0 ? { impact: 'destroys', destroys: listOf(dataVolumes) } : { impact: 'disrupts' }),
     touches: [{ type: 'AWS::EC2::Instance', id }],
     affects: [],
+    risks: dataVolumes.map((volume) => `destroys ${volume}`),
     notes: [
       ...(LaunchTime ? [`It was last started on ${minuteOf(LaunchTime)}.`] : []),
       `Whatever runs on it stops${volumeIds.length > 0 ? `, and ${listOf(volumeIds)} will be deleted with it` : ''}.`,
@@ -101,7 +114,7 @@ async function judge(instance: Instance, found: Finding, context: DiagnosisConte
 export async function instanceFinding(instance: Instance, context: DiagnosisContext): Promise<Finding> {
   const { InstanceId: id, State, InstanceType } = instance;
   const tags = tagsOf(instance.Tags);
-  const identities = identitiesOf(id, tags);
+  const identities = identitiesOfInstance(id, tags);
   const found: Finding = {
     kind: KIND,
     id,

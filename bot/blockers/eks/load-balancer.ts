@@ -1,4 +1,4 @@
-import { deleteLoadBalancer, type LoadBalancer, readLoadBalancer, targetsOf } from '../../aws/load-balancers.ts';
+import { deleteLoadBalancer, type LoadBalancer, readLoadBalancer } from '../../aws/load-balancers.ts';
 import { endpointServices, interfacesAt, type NetworkInterface, securityGroupsIn } from '../../aws/network.ts';
 import { taggedFor } from '../../aws/tagged.ts';
 import { tagsOf } from '../../aws/tags.ts';
@@ -15,7 +15,7 @@ import { releasedInterface } from '../network/unowned-interface.ts';
 import { withFailedLookup } from '../unknown.ts';
 import { claimedBy, isLeftBy } from './leftovers.ts';
 import { targetGroup, targetGroupFinding } from './target-group.ts';
-import { describeTargets, effectOn, existingTargets } from './targets.ts';
+import { describeTargets, effectOn, existingTargetsOf } from './targets.ts';
 
 const KIND = 'load-balancer';
 const ACTION = 'elasticloadbalancing:DeleteLoadBalancer';
@@ -81,9 +81,7 @@ async function judge(balancer: LoadBalancer, ref: Ref, found: Finding, context: 
   if (!cluster) return [finding];
   if (cluster.standing === 'live') return [withoutStep(finding, 'manual', 'That cluster exists.')];
 
-  const registered = await Promise.all(balancer.targetGroups.map((group) => targetsOf(context.aws, group.arn)));
-  const instances = balancer.instanceIds.map((instanceId) => ({ id: instanceId, healthy: false }));
-  const targets = await existingTargets([...instances, ...registered.flat()], vpcId, context);
+  const targets = await existingTargetsOf(balancer, context);
   const mayRedirect = !balancer.classic && balancer.targetGroups.length === 0;
   const evidence = [
     ...finding.evidence,
@@ -157,7 +155,6 @@ export const loadBalancer: Kind = {
   tiers: ['auto', 'approval', 'wait', 'manual'],
   reads: [
     'ec2:DescribeVpcEndpointServiceConfigurations',
-
     'elasticloadbalancing:DescribeLoadBalancers',
     ...targetGroup.reads,
   ],

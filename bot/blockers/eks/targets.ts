@@ -1,6 +1,6 @@
 import { BlockList, isIP } from 'node:net';
 import { once } from '../../aws/aws.ts';
-import type { RegisteredTarget } from '../../aws/load-balancers.ts';
+import { type LoadBalancer, type RegisteredTarget, targetsOf } from '../../aws/load-balancers.ts';
 import { groupIdsOf, instancesBy, interfacesIn, isDetached, type NetworkInterface, vpcsBy } from '../../aws/network.ts';
 import { listOf } from '../../core/words.ts';
 import { LOAD_BALANCER } from '../../resources/load-balancers.ts';
@@ -84,6 +84,12 @@ export async function existingTargets(
   const found = await Promise.all(targets.map(async (target) => ((await exists(target)) ? [target.id] : [])));
   const ids = [...new Set(found.flat())];
   return { ids, resources: (await Promise.all(ids.map((id) => resourcesAt(id, vpcId, context)))).flat() };
+}
+
+export async function existingTargetsOf(balancer: LoadBalancer, context: DiagnosisContext): Promise<ExistingTargets> {
+  const registered = await Promise.all(balancer.targetGroups.map((group) => targetsOf(context.aws, group.arn)));
+  const instances = balancer.instanceIds.map((id) => ({ id, healthy: false }));
+  return existingTargets([...instances, ...registered.flat()], balancer.vpcId ?? '', context);
 }
 
 export const describeTargets = ({ ids }: ExistingTargets): string =>

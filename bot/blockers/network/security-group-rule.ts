@@ -6,7 +6,7 @@ import {
 } from '@aws-sdk/client-ec2';
 import { type Aws, once } from '../../aws/aws.ts';
 import { unless } from '../../aws/errors.ts';
-import { memberIdsOf, rulesBy, type SecurityGroup, securityGroupsIn } from '../../aws/network.ts';
+import { memberIdsOf, rulesIn, type SecurityGroup, securityGroupsIn } from '../../aws/network.ts';
 import type { Properties } from '../../aws/template.ts';
 import type { Resource } from '../../core/diagnosis.ts';
 import { type Claim, entriesOf, foreignClaims, names } from '../claims.ts';
@@ -32,7 +32,7 @@ const referrersIn = once(async (aws, vpcId: string) => {
 });
 
 const rulesNaming = async (aws: Aws, holder: string, named: string): Promise<SecurityGroupRule[]> =>
-  (await rulesBy(aws, 'group-id', holder)).filter((rule) => rule.ReferencedGroupInfo?.GroupId === named);
+  (await rulesIn(aws, holder)).filter((rule) => rule.ReferencedGroupInfo?.GroupId === named);
 
 /** Whether the referrer is in turn held by `groupId`, through rules that the stack will not remove by themselves. */
 async function inCycle(

@@ -53,14 +53,16 @@ export const failure = (kinds: Kind[]): Kind => ({
   reads: [],
   prevention: 'Try the stack’s delete in a test account, with the role that deletes it in production.',
   holders: {
-    of: (resource) => (resource.type === STACK_TYPE ? resource.stack === undefined : hasFailed(resource)),
+    of: (resource) => hasFailed(resource) || (resource.type === STACK_TYPE && !resource.stack),
     find: async (resource, context) => {
-      if (resource.type === STACK_TYPE) return stackFailure(resource, context);
+      if (!resource.stack) return stackFailure(resource, context);
       if (lackedAuthorisation(resource)) {
         return [
           inAwsWords(resource, 'Whoever deletes the stack lacks a permission, and Unstuck lends nobody its own.'),
         ];
       }
+      // A nested stack's other failures are those of its resources.
+      if (resource.type === STACK_TYPE) return [];
       if ((await exists(resource, context)) === false) {
         const evidence = ['Its delete failed, but its service says that it does not exist.'];
         const skip: Finding = { kind: vanished.name, ...skipping(resource), tier: 'auto', evidence };

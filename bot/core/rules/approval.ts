@@ -60,7 +60,7 @@ export const spend = (approvals: Approval[], keys: string[]): Approval[] =>
  * possible. Whoever moves that blocker later may be rescuing the stack, and the approver did not know of it.
  */
 export function endIfHeld(approvals: Approval[], blockers: Blocker[], kept: string[] = []): Approval[] {
-  if (!blockers.some((blocker) => isStaying(blocker) || kept.includes(blocker.id))) return approvals;
+  if (!blockers.some((blocker) => isStaying(blocker, kept))) return approvals;
   const possible = new Set(blockers.filter(({ tier }) => tier !== 'manual').map(({ key }) => key));
   return narrow(approvals, (key) => possible.has(key));
 }

@@ -1,5 +1,6 @@
 // The rules that judge a step by what the engine found out about each resource that it touches.
 import type { Blocker } from '../blocker.ts';
+import type { ClusterTie } from '../cluster.ts';
 import { type CheckedResource, type Owner, unknownsIn, valueOf } from '../facts.ts';
 import { capitalised } from '../words.ts';
 import { type Limit, manual, needsApproval, type Rule, strictestOf, wait } from './rule.ts';
@@ -16,6 +17,8 @@ export function objectionToOwner(owner?: Owner): Limit | undefined {
     ? wait(`It belongs to stack ${owner.stack}, which is being deleted.`)
     : manual(`It belongs to stack ${owner.stack}.`);
 }
+
+const ofLiveCluster = ({ name }: ClusterTie): string => `It belongs to cluster ${name}, which exists.`;
 
 const isProtected: Objection = ({ facts }) => {
   const owner = valueOf(facts.owner);
@@ -34,9 +37,14 @@ const isNewer: Objection = ({ facts }) =>
     ? manual('It is newer than the stack’s record of it, so its name has been used again.')
     : undefined;
 
-/** Why a resource must not be deleted, if that is known. */
+const cutsOffLiveCluster: Objection = ({ effect, facts }) => {
+  const cluster = valueOf(facts.cluster);
+  return effect === 'affected' && cluster?.standing === 'live' ? manual(ofLiveCluster(cluster)) : undefined;
+};
+
+/** Why a resource must not be deleted or cut off, if that is known. */
 export const objectionTo: Objection = (checked) =>
-  strictestOf([isProtected, hasOtherOwner, isNewer].map((objection) => objection(checked)));
+  strictestOf([isProtected, hasOtherOwner, isNewer, cutsOffLiveCluster].map((objection) => objection(checked)));
 
 /** Puts a resource's name in place of "It". */
 export const naming = ({ label }: CheckedResource, limit?: Limit): Limit | undefined =>
@@ -68,8 +76,7 @@ export const unknownIsNotAbsent: Rule = () => (blocker) => {
 /** Rule 7: a name is not an identity. */
 export const reusedName: Rule = () => (blocker) => judgeEach(blocker, isNewer);
 
-/** Rule 7: a tag is a claim. `standingOf` weighs it. */
-export const clusterClaims: Rule = () => (blocker) =>
+export const clusterLimitOn = (blocker: Blocker): Limit | undefined =>
   judgeEach(blocker, ({ effect, facts }) => {
     const cluster = valueOf(facts.cluster);
     // The proof for a leaked interface is that its node has gone, whatever has become of its cluster.
@@ -78,7 +85,7 @@ export const clusterClaims: Rule = () => (blocker) =>
       case undefined:
         return undefined;
       case 'live':
-        return (isLeaked ? needsApproval : manual)(`It belongs to cluster ${cluster.name}, which exists.`);
+        return (isLeaked ? needsApproval : manual)(ofLiveCluster(cluster));
       case 'doomed':
       case 'deleting':
         return wait(`It belongs to cluster ${cluster.name}, which has yet to go.`);
@@ -94,3 +101,6 @@ export const clusterClaims: Rule = () => (blocker) =>
             );
     }
   });
+
+/** Rule 7: a tag is a claim. `standingOf` weighs it. */
+export const clusterClaims: Rule = () => clusterLimitOn;

@@ -1,7 +1,7 @@
 // The rules that judge a blocker by itself: may this actor touch this thing at all?
 import type { Blocker } from '../blocker.ts';
 import type { Situation } from '../diagnosis.ts';
-import { attemptNumber } from '../memory.ts';
+import { attemptNumber, touchesKept } from '../memory.ts';
 import { DAY } from '../time.ts';
 import { manual, needsApproval, type Rule } from './rule.ts';
 
@@ -62,7 +62,9 @@ export const neverForce: Rule =
 export const protectedTarget: Rule =
   ({ subject, actor, memory }) =>
   (blocker) => {
-    if (memory.kept?.includes(blocker.id)) return manual('Somebody chose to keep it.');
+    if (touchesKept(blocker, memory.kept)) {
+      return manual(`Somebody chose to keep ${memory.kept?.includes(blocker.id) ? 'it' : 'something that needs it'}.`);
+    }
     if (actor.type === 'bot' && actor.ownStackIds.includes(subject.id)) {
       return manual('Unstuck never acts on its own stacks.');
     }

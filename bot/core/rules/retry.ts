@@ -1,8 +1,9 @@
 // Rule 12: a retry is a delete.
-import type { Blocker } from '../blocker.ts';
+import { type Blocker, isCostly } from '../blocker.ts';
 import { unknownsIn } from '../facts.ts';
+import { touchesKept } from '../memory.ts';
 import { dataStoresIn } from '../retry.ts';
-import { naming, objectionTo } from './checked.ts';
+import { clusterLimitOn, naming, objectionTo } from './checked.ts';
 import { manual, needsApproval, type Rule, strictestOf } from './rule.ts';
 
 /** Whatever lets the delete go on, be it a retry or a step during the delete, leads to all that remains. */
@@ -18,13 +19,13 @@ export const retryIsADelete: Rule = ({ subject, remaining, memory }) => {
   return ({ step }) => (!step || (hasStopped && step.impact === 'none') ? undefined : limit);
 };
 
-/** Rules 5 and 6 for what CloudFormation has not come to yet. What holds a failed resource is the retry's prerequisite. */
-export const remainingIsHeld: Rule = ({ resources }, _blockers, graph) => {
+/** Rules 5, 6 and 8 for all that the stack has yet to delete, also where CloudFormation has not come to it. */
+export const remainingIsHeld: Rule = ({ resources, memory }, _blockers, graph) => {
   const holder = resources
     .flatMap(({ id }) => graph.holdersOf(id))
-    .find((blocker) => !blocker.fromRetryCheck && (isStaying(blocker) || blocker.unknown !== undefined));
+    .find((blocker) => !blocker.fromRetryCheck && (isStaying(blocker, memory.kept) || blocker.unknown !== undefined));
   const limit = holder && manual(holder.unknown ?? `The delete cannot finish while ${holder.label} stays.`);
-  return ({ step }) => (step?.retry ? limit : undefined);
+  return (blocker) => (blocker.step?.retry || isCostly(blocker) ? limit : undefined);
 };
 
 export const retryDeletesData: Rule =
@@ -41,9 +42,12 @@ export const askAfterRescue: Rule =
       ? needsApproval('Something alive or protected held this stack earlier. Whoever moved it may want the stack kept.')
       : undefined;
 
-/** Whether it is alive, protected or somebody else's. A failed look-up or a spent attempt alone is no sign of that. */
-export function isStaying({ tier, step, unknown, hasUnknownUser = false, hypothetical }: Blocker): boolean {
+/** Whether it is alive, protected, kept or somebody else's. A failed look-up or a spent attempt alone is no sign of that. */
+export function isStaying(blocker: Blocker, kept: string[] = []): boolean {
+  const { tier, step, unknown, hasUnknownUser = false, hypothetical } = blocker;
   if (tier !== 'manual' || hypothetical) return false;
-  if (step) return step.checked.some((checked) => objectionTo(checked)?.tier === 'manual');
-  return unknown === undefined || hasUnknownUser;
+  if (touchesKept(blocker, kept)) return true;
+  if (!step) return unknown === undefined || hasUnknownUser;
+  if (step.impact === 'widens-access' || step.skip?.abandonsNothing === false) return true;
+  return [...step.checked.map(objectionTo), clusterLimitOn(blocker)].some((limit) => limit?.tier === 'manual');
 }

@@ -4,10 +4,12 @@ import type { DiagnosisContext } from '../../blockers/context.ts';
 import type { Affected, Finding, Identity } from '../../blockers/kind.ts';
 import { realResourceOf } from '../../blockers/stack/existence.ts';
 import type { Resource } from '../../core/diagnosis.ts';
-import { type CheckedResource, known, type Owner, type Ref } from '../../core/facts.ts';
+import type { CheckedResource, Owner, Ref } from '../../core/facts.ts';
 import { nounFor } from '../../core/words.ts';
 import { inspect, rowFor } from '../../resources/index.ts';
 import { partsOf } from '../../resources/parts.ts';
+import type { Dependent } from '../../resources/row.ts';
+import { dependentsOfRemaining, whatCounts } from './dependents.ts';
 import { unknown } from './fact.ts';
 import { outsiderFacts } from './outsider.ts';
 import { ownerOfOutsider } from './owner.ts';
@@ -72,9 +74,18 @@ export class Checker {
     return ownerOfOutsider(this.context, this.stackOf, { type, id }, tags, identities);
   }
 
-  private async checkDependents(ref: Ref, dependents: Ref[]): Promise<CheckedResource[]> {
-    const all = [...dependents, ...(await partsOf(this.context.aws, ref))];
-    return (await Promise.all(all.map((dependent) => this.checkAffected(dependent)))).flat();
+  private async checkDependent(dependent: Dependent): Promise<CheckedResource[]> {
+    if (this.toDeleteAs(dependent)) return [];
+    return this.readOutsider(dependent, dependent.relation === 'deleted' ? 'deleted' : 'affected', []);
+  }
+
+  private async checkDependents(
+    ref: Ref,
+    dependents: Dependent[],
+    check = (dependent: Dependent) => this.checkDependent(dependent),
+  ): Promise<CheckedResource[]> {
+    const all = [...dependents, ...(await partsOf(this.context.aws, ref, this.context.place))];
+    return (await Promise.all(all.map(check))).flat();
   }
 
   private async readRemaining(resource: Resource): Promise<CheckedResource[]> {
@@ -83,19 +94,11 @@ export class Checker {
     const inspection = await inspect(context.aws, ref, context.place);
     if (inspection === 'not-found') return [];
     const found = inspection === 'no-row' ? undefined : inspection;
-    const [facts, dependents] = await Promise.all([
+    const check = async (dependent: Dependent) => whatCounts(context, dependent, await this.checkDependent(dependent));
+    const [facts, others] = await Promise.all([
       found ? factsWithRow(context, resource, ref, found) : factsWithoutRow(context, resource, ref),
-      this.checkDependents(ref, found?.dependents ?? []),
+      dependentsOfRemaining(context, resource, ref, found).then((all) => this.checkDependents(ref, all, check)),
     ]);
-    const deletedWithIt = new Set(found?.dependents.filter(({ holdsData }) => holdsData).map(({ id }) => id));
-    // What the stack retains is only listed, unless it would go all the same. A cluster's tag is only a claim.
-    const others = dependents
-      .filter(({ ref }) => deletedWithIt.has(ref.id) || context.member(ref)?.disposition !== 'kept')
-      .map((dependent): CheckedResource => ({
-        ...dependent,
-        effect: deletedWithIt.has(dependent.ref.id) ? 'deleted' : 'affected',
-        facts: { ...dependent.facts, cluster: known(null) },
-      }));
     return [{ ref, label: found ? labelOf(ref, found.name) : resource.label, effect: 'deleted', facts }, ...others];
   }
 

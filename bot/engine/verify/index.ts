@@ -2,6 +2,7 @@
 import pMap from 'p-map';
 import { ownerLookup } from '../../aws/stack-index.ts';
 import { STACK_TYPE } from '../../aws/stacks.ts';
+import { containerEmptiedBy } from '../../blockers/contents/auto-delete.ts';
 import type { DiagnosisContext } from '../../blockers/context.ts';
 import type { Blocker } from '../../core/blocker.ts';
 import type { CheckedResource } from '../../core/facts.ts';
@@ -32,7 +33,14 @@ export async function verify(
     hypothetical
       ? findings.map((entry) => hypotheticalBlocker(entry, context))
       : pMap(findings, (entry) => verifiedBlocker(entry, context, checker), { concurrency: BLOCKERS_AT_ONCE }),
-    Promise.all(resources.map(async (resource) => ({ resource, checked: await checker.checkRemaining(resource) }))),
+    Promise.all(
+      resources.map(async (resource) => ({
+        resource,
+        checked: await checker.checkRemaining(resource),
+        // If this fails, so has the check.
+        empties: await containerEmptiedBy(context, resource).catch(() => undefined),
+      })),
+    ),
   ]);
 
   const byKey = new Map(found.map((blocker) => [blocker.key, blocker]));

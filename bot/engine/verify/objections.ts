@@ -4,7 +4,7 @@ import { awsCommand, type Kind } from '../../blockers/kind.ts';
 import { protectedResource } from '../../blockers/users/protected.ts';
 import type { Blocker } from '../../core/blocker.ts';
 import type { Resource } from '../../core/diagnosis.ts';
-import { type CheckedResource, unknownsIn, valueOf } from '../../core/facts.ts';
+import { type CheckedResource, type Ref, unknownsIn, valueOf } from '../../core/facts.ts';
 import { objectionTo } from '../../core/rules/checked.ts';
 import { rowFor } from '../../resources/index.ts';
 import { keyOf } from '../discover.ts';
@@ -46,12 +46,19 @@ type Entry = Pick<Blocker, 'kind' | 'label' | 'evidence' | 'command'>;
 interface Result {
   resource: Resource;
   checked: CheckedResource[];
+  /** The container that deleting it empties. */
+  empties?: Ref;
 }
 
 /** The command deletes all that it does not name, so there is none unless it can name all that must stay. */
 function commandToRetain(results: Result[], context: DiagnosisContext): string | undefined {
   if (results.some(({ checked }) => unknownsIn(checked).length > 0)) return undefined;
-  const staying = results.filter(({ checked }) => checked.some(objectionTo)).map(({ resource }) => resource.stack);
+  const objected = results.filter(({ checked }) => checked.some(objectionTo));
+  const isObjected = (ref?: Ref): boolean =>
+    objected.some(({ resource }) => resource.type === ref?.type && resource.id === ref.id);
+  const staying = results
+    .filter((result) => objected.includes(result) || isObjected(result.empties))
+    .map(({ resource }) => resource.stack);
   const stack = context.tree?.stacks.find(({ StackId }) => staying.every((one) => one?.id === StackId));
   if (stack?.StackStatus !== 'DELETE_FAILED') return undefined;
   const logicalIds = staying.flatMap((one) => one?.logicalId ?? []);
@@ -76,7 +83,10 @@ function entryFor(
   const { label, stack } = result.resource;
   const { ref, facts } = checked;
   if (checked !== result.checked[0]) {
-    return { kind: DEPENDENT.name, label: checked.label, evidence: [`It depends on ${label}.`, why] };
+    const entry = { kind: DEPENDENT.name, label: checked.label };
+    return result.empties
+      ? { ...entry, evidence: [`Deleting ${label} empties it.`, why], command: retain }
+      : { ...entry, evidence: [`It depends on ${label}.`, why] };
   }
   const owner = valueOf(facts.owner)?.is;
   if (valueOf(facts.sameAsRecorded) === false || owner === 'other-stack' || owner === 'retained') {

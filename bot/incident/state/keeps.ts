@@ -7,6 +7,8 @@ export type TokenOf = (id: string) => string;
 export interface MatchedKeep extends PendingKeep {
   id: string;
   label: string;
+  /** To keep a container's contents is to keep the container. */
+  containerId?: string;
 }
 
 export const isKept = ({ memory: { kept = [] } }: Incident, token: string, tokenOf: TokenOf): boolean =>
@@ -24,7 +26,15 @@ export function matchKeeps(
   tokenOf: TokenOf,
 ): MatchedKeep[] {
   if (pending.length === 0) return [];
-  const listed = new Map([...resources, ...blockers].map(({ id, label }) => [tokenOf(id), { id, label }]));
+  const things = [
+    ...resources.map(({ id, label }) => ({ id, label })),
+    ...blockers.map(({ id, label, step }) => ({
+      id,
+      label,
+      ...(step?.optIn === 'emptying' && { containerId: step.checked[0]?.ref.id }),
+    })),
+  ];
+  const listed = new Map(things.map((thing) => [tokenOf(thing.id), thing]));
   return pending.flatMap((keep) => {
     const match = listed.get(keep.token);
     return match ? [{ ...keep, ...match }] : [];
@@ -32,8 +42,8 @@ export function matchKeeps(
 }
 
 /** Its entry has been written under the journal's next number. */
-export const keepMatched = (incident: Incident, { id, token }: MatchedKeep): Incident => ({
-  ...withMemory(incident, { ...incident.memory, kept: [id] }),
+export const keepMatched = (incident: Incident, { id, containerId = id, token }: MatchedKeep): Incident => ({
+  ...withMemory(incident, { ...incident.memory, kept: [id, containerId] }),
   pendingKeeps: incident.pendingKeeps.filter((keep) => keep.token !== token),
   journal: { ...incident.journal, last: incident.journal.last + 1 },
   shouldNotify: true,

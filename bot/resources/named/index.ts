@@ -6,7 +6,7 @@ export const NAMED_ROWS: Row[] = [
   {
     types: ['AWS::Lambda::Function'],
     noun: 'function',
-    reads: ['lambda:GetFunctionConfiguration', 'lambda:ListTags'],
+    reads: ['lambda:GetFunctionConfiguration', 'lambda:ListAliases', 'lambda:ListTags'],
     inspect: lazily(() => import('./lambda.ts'), 'lambdaFunction'),
   },
   {

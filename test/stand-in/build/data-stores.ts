@@ -1,8 +1,8 @@
 // Builders of what a retry can delete. Each takes the account and `StoreOptions`, and returns the thing's id.
-import type { Shape } from '../account.ts';
+import type { Account, Shape } from '../account.ts';
 import * as containers from './containers.ts';
 import { SNAPSHOTS } from './snapshots.ts';
-import { place } from './stacks.ts';
+import { place, type Placement } from './stacks.ts';
 import { builder, type Builder, lightsail, store } from './store.ts';
 
 /** `full` is what the builder in containers.ts takes to put something in it. */
@@ -430,3 +430,14 @@ export const NAMED_RESOURCES: Record<string, Builder> = {
   hostedZone: container(containers.addHostedZone, {}),
   workgroup: container(containers.addWorkgroup, {}),
 };
+
+export function addAppClient(account: Account, userPoolArn: string, options: Placement = {}) {
+  const { id } = account.add('app-client', account.cloud.hex(26), {}, { partOf: userPoolArn });
+  place(options, {
+    logicalId: 'Client',
+    type: 'AWS::Cognito::UserPoolClient',
+    physicalId: id,
+    delete: () => account.remove(id),
+  });
+  return id;
+}

@@ -124,7 +124,7 @@ export function addGroup(
     logicalId: name,
     type: 'AWS::EC2::SecurityGroup',
     physicalId: GroupId,
-    properties: { VpcId, GroupDescription: description },
+    properties: { VpcId, GroupDescription: description, ...options.properties },
     delete: (call) => call('ec2', 'DeleteSecurityGroup', { GroupId }),
   });
   return GroupId;

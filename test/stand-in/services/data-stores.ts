@@ -109,6 +109,10 @@ export const dataStores: Service[] = [
   })),
   service('cognito-identity-provider', 'cognito-idp', 'user-pool', NOT_FOUND, (by) => ({
     DescribeUserPool: by('UserPoolId', (pool) => ({ UserPool: withTags('UserPoolTags', asMap)(pool) })),
+    ListUserPoolClients: by('UserPoolId', (pool, { account, page }, input) => {
+      const [shown, NextToken] = page(account.partsOf(pool.id), input.NextToken, input.MaxResults);
+      return { UserPoolClients: shown.map(({ id }) => ({ ClientId: id })), NextToken };
+    }),
   })),
   service('cloudwatch-logs', 'logs', 'log-group', NOT_FOUND, (by) => ({
     DescribeLogGroups({ logGroupNamePrefix = '', nextToken: token }, { account, page }) {

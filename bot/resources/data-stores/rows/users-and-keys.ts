@@ -5,7 +5,7 @@ export const USER_AND_KEY_ROWS: Row[] = [
   {
     types: ['AWS::Cognito::UserPool'],
     noun: 'user pool',
-    reads: ['cognito-idp:DescribeUserPool'],
+    reads: ['cognito-idp:DescribeUserPool', 'cognito-idp:ListUserPoolClients'],
     inspect: lazily(() => import('../cognito.ts'), 'userPool'),
     unprotect: {
       command: (id) => ['cognito-idp', 'update-user-pool', '--user-pool-id', id, '--deletion-protection', 'INACTIVE'],

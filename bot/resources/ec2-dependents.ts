@@ -1,0 +1,30 @@
+// What EC2 deletes together with an instance, a security group or a route table.
+import type { RouteTable, SecurityGroupRule } from '@aws-sdk/client-ec2';
+import type { Aws } from '../aws/aws.ts';
+import { type Instance, rulesIn, type SecurityGroup } from '../aws/network.ts';
+import { required } from '../aws/required.ts';
+import { type Dependent, partOfType } from './row.ts';
+
+export const volumesOf = ({ RootDeviceName, BlockDeviceMappings = [] }: Instance): Dependent[] =>
+  BlockDeviceMappings.flatMap(({ DeviceName, Ebs }): Dependent[] => {
+    const relation = RootDeviceName && DeviceName === RootDeviceName ? 'part' : 'deleted';
+    return Ebs?.DeleteOnTermination && Ebs.VolumeId ? [{ type: 'AWS::EC2::Volume', id: Ebs.VolumeId, relation }] : [];
+  });
+
+/** Every new group has it. */
+const isDefaultEgress = ({ IsEgress, IpProtocol, CidrIpv4, CidrIpv6 }: SecurityGroupRule): boolean =>
+  IsEgress === true && IpProtocol === '-1' && (CidrIpv4 === '0.0.0.0/0' || CidrIpv6 === '::/0');
+
+export const rulesOf = async (aws: Aws, { GroupId }: SecurityGroup): Promise<Dependent[]> =>
+  (await rulesIn(aws, GroupId)).map((rule) => {
+    const list = rule.IsEgress ? 'SecurityGroupEgress' : 'SecurityGroupIngress';
+    const part = partOfType(`AWS::EC2::${list}`)(required(rule.SecurityGroupRuleId, 'a rule’s id'));
+    return isDefaultEgress(rule) ? { ...part, ownerHasSay: false } : { ...part, inlineIn: list };
+  });
+
+/** EC2 itself makes the local route, propagated routes and those of gateway endpoints. */
+export const routesOf = ({ RouteTableId, Routes = [] }: RouteTable): Dependent[] =>
+  Routes.filter(({ GatewayId, Origin }) => GatewayId !== 'local' && Origin !== 'EnableVgwRoutePropagation')
+    .filter(({ GatewayId, DestinationPrefixListId }) => !(GatewayId?.startsWith('vpce-') && DestinationPrefixListId))
+    .map((route) => route.DestinationCidrBlock ?? route.DestinationIpv6CidrBlock ?? route.DestinationPrefixListId)
+    .map((destination) => partOfType('AWS::EC2::Route')(`${RouteTableId}|${destination}`));
