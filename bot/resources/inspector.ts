@@ -52,8 +52,8 @@ export function inspector<Client extends SdkClient, Found extends object>(
   };
 }
 
-/** The name or id at the end of an ARN. */
-export const lastPartOf = (arn: string): string => arn.replace(/^.*[:/]/, '');
+/** The name or id at the end of an ARN. A name can have colons in it. */
+export const lastPartOf = (arn: string): string => arn.replace(/^(.*\/|([^:]*:){6})/, '');
 
 export const created = (createdAt: Date | undefined): Age => (createdAt ? { createdAt } : 'untold');
 

@@ -6,6 +6,7 @@ import type { Place } from '../aws/place.ts';
 import { tagsOf } from '../aws/tags.ts';
 import type { Ref } from '../core/facts.ts';
 import { hasKeepTag } from '../core/tags.ts';
+import { dataVolumesOf } from './ec2-dependents.ts';
 import { MEMBER_ID, NODE_GROUP } from './eks.ts';
 import { inspect } from './index.ts';
 import { LISTENER_RULE } from './load-balancers.ts';
@@ -18,24 +19,24 @@ async function isProtected(aws: Aws, ref: Ref, place: Place): Promise<boolean> {
   return found.protection !== null || hasKeepTag(found.tags) || volumes.includes(true);
 }
 
-/** A group's instances are the group's own, so only those that are protected or kept, or have a kept volume, count. */
-async function protectedAmong(aws: Aws, instances: Instance[], place: Place): Promise<Dependent[]> {
-  const all = instances.map(({ InstanceId: id }): Dependent => ({
-    type: 'AWS::EC2::Instance',
-    id,
-    relation: 'deleted',
-  }));
-  const verdicts = await Promise.all(all.map((instance) => isProtected(aws, instance, place)));
-  return all.filter((_, index) => verdicts[index]);
+/** A group's instances are the group's own. So only one that is protected or kept counts, and the data volumes of the rest. */
+async function toCheckAmong(aws: Aws, instances: Instance[], place: Place): Promise<Dependent[]> {
+  const all = instances.map(async (instance): Promise<Ref[]> => {
+    const ref = { type: 'AWS::EC2::Instance', id: instance.InstanceId };
+    return (await isProtected(aws, ref, place))
+      ? [ref]
+      : dataVolumesOf(instance).map((id) => ({ type: 'AWS::EC2::Volume', id }));
+  });
+  return (await Promise.all(all)).flat().map((ref) => ({ ...ref, relation: 'deleted' }));
 }
 
 const PARTS: Record<string, (aws: Aws, id: string, place: Place) => Promise<Dependent[]>> = {
   'AWS::AutoScaling::AutoScalingGroup': async (aws, name, place) =>
-    protectedAmong(aws, await instancesBy(aws, 'tag:aws:autoscaling:groupName', name), place),
+    toCheckAmong(aws, await instancesBy(aws, 'tag:aws:autoscaling:groupName', name), place),
   [NODE_GROUP]: async (aws, id, place) => {
     const [, cluster, name] = MEMBER_ID.exec(id) ?? [];
     const named = name ? await instancesBy(aws, 'tag:eks:nodegroup-name', name) : [];
-    return protectedAmong(
+    return toCheckAmong(
       aws,
       named.filter(({ Tags }) => tagsOf(Tags)['eks:cluster-name'] === cluster),
       place,

@@ -30,10 +30,10 @@ export interface Dependent extends Ref {
    * - `target`: it stays, and stops getting traffic.
    */
   relation: 'deleted' | 'part' | 'user' | 'target';
-  /** No stack can have made it, so CloudFormation is not asked. */
-  ownerHasSay?: false;
-  /** The list in the resource's own template that can declare it. */
-  inlineIn?: string;
+  /** For where the stack that owns it has no say, or has one only if this says so. */
+  ownerHasSay?: false | ((stackId: string) => Promise<boolean>);
+  /** Where and how the resource's own template would declare it. */
+  inline?: { list: string; properties: Record<string, string | number | undefined> };
 }
 
 export const partOfType =

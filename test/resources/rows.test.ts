@@ -423,6 +423,11 @@ test.each([
   expect(await ask({ type: `AWS::${type}`, id })).toBe('no-row');
 });
 
+test('an index whose collection is in another region is not taken for gone', async () => {
+  const id = `sales|https://${'a'.repeat(20)}.us-east-1.aoss.amazonaws.com`;
+  await expect(ask({ type: 'AWS::OpenSearchServerless::Index', id })).rejects.toThrow('in another region');
+});
+
 test('Kinesis is asked over HTTP/1.1, like every other service', async () => {
   const server = await build.startAws({ overHttp: true });
   const there = server.account();

@@ -54,3 +54,25 @@ test('at the command line, an approved retry ends once something alive has held 
   expect(cli.aws.calls.map(({ action }) => action)).toContain('ec2:DescribeInstances');
   expect(exists(table)).toBe(true);
 });
+
+test.each([
+  [101, 5],
+  [199, 5],
+])('an approval to empty a zone of %i records does not cover %i more', async (shown, more) => {
+  const records = (prefix, length) => Array.from({ length }, (_, n) => build.dnsRecord(`${prefix}${n}.example.com.`));
+  const stack = build.addStack(cli.account, 'shop');
+  const zone = build.addHostedZone(cli.account, { stack, records: records('old', shown) });
+  stack.deleteAndWait();
+  const destroy = () => (zone.data.items.push(...records('www', more)), 'destroy');
+  await cli.run(['fix', 'shop', '--poll-interval', '300'], { answers: ['y', destroy, 'n', 'n'] });
+  expect(zone.data.items.some(({ Name }) => Name === 'www0.example.com.')).toBe(true);
+});
+
+test('an approval to empty a zone does not cover a record that now points somewhere else', async () => {
+  const stack = build.addStack(cli.account, 'shop');
+  const zone = build.addHostedZone(cli.account, { stack, records: [build.dnsRecord('www.example.com.')] });
+  stack.deleteAndWait();
+  const destroy = () => ((zone.data.items[2] = build.dnsRecord('www.example.com.', 'A', '192.0.2.99')), 'destroy');
+  await cli.run(['fix', 'shop', '--poll-interval', '300'], { answers: ['y', destroy, 'n', 'n'] });
+  expect(zone.data.items.some(({ Name }) => Name === 'www.example.com.')).toBe(true);
+});

@@ -58,6 +58,27 @@ describe('a bucket that the CDK empties', () => {
     expect((await cli.diagnose(stack)).retry).toBe(tier);
   });
 
+  test.each([
+    ['failed', 'refuses'],
+    ['silent', ''],
+  ])('and retained is saved by skipping a %s provider', async (_, refuses) => {
+    const stack = build.addStack(cli.account, 'shop');
+    const bucket = build.addBucket(cli.account, {
+      stack,
+      name: 'uploads',
+      items: build.objectVersions(5),
+      retain: true,
+    });
+    build.addCustomResource(stack, 'AutoDelete', {
+      type: 'Custom::S3AutoDeleteObjects',
+      properties: { BucketName: 'uploads' },
+      refuses,
+    });
+    expect(stack.deleteAndWait()).toBe('DELETE_FAILED');
+    await cli.fix(stack, '--yes');
+    expect([stack.status, bucket.data.items.length]).toEqual(['DELETE_COMPLETE', 5]);
+  });
+
   test('is like a repository, which stays if it is retained', async () => {
     const { stack } = failed((data) => {
       build.addRepository(cli.account, { stack: data, name: 'app', items: build.images(3), retain: true });
@@ -73,52 +94,6 @@ describe('a bucket that the CDK empties', () => {
       'manual',
       expect.stringContaining('Deleting custom resource AutoDelete empties it.'),
     ]);
-  });
-});
-
-describe('the stack’s load balancer', () => {
-  test.each([
-    ['classic', (network, options) => build.addClassicBalancer(network, options)],
-    ['application', (network, options) => build.addBalancer(network, { type: 'application', ...options })],
-  ])('(%s) stays while it serves a live stack’s instance', async (_, add) => {
-    const { stack, id } = failed((data, network) =>
-      add(network, { stack: data, targets: [build.addInstance(network, { stack: prod() })] }),
-    );
-    await cli.fix(stack, '--auto');
-    expect(exists(id.arn)).toBe(true);
-  });
-
-  test('stays while it serves a live cluster’s node', async () => {
-    const { stack, id } = failed((data, network) => {
-      const node = build.addKarpenterNode(network, { cluster: build.addCluster(network, { name: 'live' }) });
-      return build.addBalancer(network, { stack: data, targets: [node] });
-    });
-    await cli.fix(stack, '--auto');
-    expect(exists(id.arn)).toBe(true);
-  });
-
-  test('goes if its targets are nobody’s, or are the stack’s own nodes in a live cluster', async () => {
-    const { stack, id } = failed((data, network) => {
-      build.addNodeGroup(build.addCluster(network, { name: 'live' }), { stack: data, nodes: 1 });
-      const targets = [cli.account.all('instance')[0].id, build.addInstance(network)];
-      return { targets, ...build.addBalancer(network, { stack: data, targets }) };
-    });
-    expect((await cli.fix(stack, '--auto')).status).toBe(0);
-    expect([id.arn, id.targets[1]].map(exists)).toEqual([false, true]);
-  });
-
-  test.each([
-    ['the keep tag', false],
-    ['the keep tag and a Retain policy', true],
-  ])('stays while its rule has %s', async (_, retain) => {
-    const { stack } = failed((data, network) => {
-      const { arn } = build.addBalancer(network, { stack: data, type: 'application' });
-      build.addListenerRule(network, arn, { stack: data, retain });
-    });
-    const [rule] = cli.account.all('listener-rule');
-    Object.assign(rule, { arn: rule.id }).tags['unstuck:keep'] = '';
-    await cli.fix(stack, '--auto');
-    expect(exists(rule.id)).toBe(true);
   });
 });
 
@@ -161,7 +136,9 @@ describe('what goes with one of the stack’s resources', () => {
   describe('a security group with one rule in its template', () => {
     const withInlineRule = () =>
       failed((data, network) => {
-        const properties = { SecurityGroupIngress: [{ IpProtocol: 'tcp', CidrIp: '10.1.0.0/16' }] };
+        const properties = {
+          SecurityGroupIngress: [{ IpProtocol: 'tcp', FromPort: 443, ToPort: 443, CidrIp: '10.1.0.0/16' }],
+        };
         const group = build.addGroup(network, { stack: data, properties });
         return { group, inline: build.addRule(network, group, { from: '10.1.0.0/16' }) };
       });
@@ -178,6 +155,36 @@ describe('what goes with one of the stack’s resources', () => {
       await cli.fix(stack, '--yes');
       expect(exists(rule)).toBe(true);
     });
+  });
+
+  test('a live stack’s egress rule in a CDK group that allows all outbound stays', async () => {
+    const { stack, id } = failed((data, network) => {
+      const properties = { SecurityGroupEgress: [{ IpProtocol: '-1', CidrIp: '0.0.0.0/0' }] };
+      const group = build.addGroup(network, { stack: data, properties });
+      return build.addRule(network, group, { to: '10.2.0.0/16', stack: prod() });
+    });
+    await cli.fix(stack, '--auto');
+    expect(exists(id)).toBe(true);
+  });
+
+  test('a live stack’s rule stays when the template’s own SSH rule was revoked by hand', async () => {
+    const { stack, id } = failed((data, network) => {
+      const properties = {
+        SecurityGroupIngress: [{ IpProtocol: 'tcp', FromPort: 22, ToPort: 22, CidrIp: '0.0.0.0/0' }],
+      };
+      const group = build.addGroup(network, { stack: data, properties });
+      return build.addRule(network, group, { from: '10.2.0.0/16', port: 5432, stack: prod() });
+    });
+    await cli.fix(stack, '--auto');
+    expect(exists(id)).toBe(true);
+  });
+
+  test('a live stack’s version that takes a share of an alias’s traffic stays', async () => {
+    const { stack, id } = failed((data, network) =>
+      build.addVersion(network, build.addFunction(network, { stack: data }), { stack: prod(), weightedAlias: 'live' }),
+    );
+    await cli.fix(stack, '--auto');
+    expect(exists(id)).toBe(true);
   });
 
   test('a rule with the keep tag in the stack’s security group stays', async () => {
@@ -205,6 +212,18 @@ describe('what goes with one of the stack’s resources', () => {
     const { stack, node } = withNode();
     build.addInstanceVolume(cli.account, node.id, { tags: { ...KEEP } });
     expect((await cli.diagnose(stack)).retry).toBe('manual');
+  });
+
+  test('a live stack’s volume that goes with a node of the stack’s node group makes the retry manual', async () => {
+    const { stack, node } = withNode();
+    build.addInstanceVolume(cli.account, node.id, { stack: prod(), size: 2000 });
+    expect((await cli.diagnose(stack)).retry).toBe('manual');
+  });
+
+  test('a data volume that was attached later to a node of the stack’s node group needs approval', async () => {
+    const { stack, node } = withNode();
+    build.addInstanceVolume(cli.account, node.id, { size: 2000 });
+    expect((await cli.diagnose(stack)).retry).toBe('approval');
   });
 
   test('an instance of the stack’s node group with the tag Unstuck:Keep stays', async () => {
@@ -284,4 +303,16 @@ describe('a dead cluster’s node', () => {
     await cli.run(['fix', stack.id, '--poll-interval', '300'], { answers: [yes, 'n', 'n'] });
     expect(cli.aws.mutations.map(({ operation }) => operation)).not.toContain('TerminateInstances');
   });
+});
+
+test.each([
+  ['databaseSnapshot', 'awsbackup:job-1234'],
+  ['clusterSnapshot', 'awsbackup:job-1234'],
+  ['redshiftSnapshot', 'rs:warehouse-2026-01-01'],
+])('a kept %s named %s is not taken for gone', async (builder, name) => {
+  const { stack, id } = failed((data) =>
+    build.DATA_STORES[builder](cli.account, { stack: data, name, tags: { ...KEEP } }),
+  );
+  await cli.fix(stack, '--auto');
+  expect(exists(id)).toBe(true);
 });

@@ -75,8 +75,8 @@ export function risksOf({ items, bytes, newest = 0, partial }: Amount, now: numb
   ];
 }
 
-/** For items that are each something by themselves, such as records and tables: another one needs a new approval. */
+/** For items that are each something by themselves, such as records: a new or changed one needs a new approval. */
 export const risksOfEach = (items: Item[]): string[] =>
   items.length > MAX_NAMED
-    ? []
-    : items.map(({ name, version = '' }) => `destroys ${hash('sha1', `${name} ${version}`).slice(0, 12)}`);
+    ? [`may destroy over ${count(MAX_NAMED, 'item')}`]
+    : items.map((item) => `destroys ${hash('sha1', JSON.stringify(item)).slice(0, 12)}`);

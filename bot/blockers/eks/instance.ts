@@ -5,9 +5,9 @@ import { type Instance, instancesBy, interfacesIn } from '../../aws/network.ts';
 import { tagsOf } from '../../aws/tags.ts';
 import { clusterOfGroup } from '../../core/cluster.ts';
 import type { Tags } from '../../core/tags.ts';
-import { MINUTE, minuteOf } from '../../core/time.ts';
+import { minuteOf } from '../../core/time.ts';
 import { listOf } from '../../core/words.ts';
-import { volumesOf } from '../../resources/ec2-dependents.ts';
+import { dataVolumesOf, volumesOf } from '../../resources/ec2-dependents.ts';
 import { CLUSTER_LEFTOVERS, type DiagnosisContext } from '../context.ts';
 import { type Change, type Finding, type Identity, type Kind, ofType, withoutStep } from '../kind.ts';
 import { unownedInterface } from '../network/unowned-interface.ts';
@@ -46,18 +46,6 @@ export function identitiesOfInstance(id: string, tags: Tags): Identity[] {
     ...(scalingGroup ? [{ type: 'AWS::AutoScaling::AutoScalingGroup', id: scalingGroup }] : []),
     ...(nodegroup ? [{ type: 'AWS::EKS::Nodegroup', id: `${tags['eks:cluster-name']}/${nodegroup}` }] : []),
   ];
-}
-
-/** A node's own disks, such as Bottlerocket's second one, are attached as it starts. */
-const LAUNCH_TAKES = 5 * MINUTE;
-
-/** The volumes that go with the instance, and that somebody attached to it later. */
-function dataVolumesOf(instance: Instance): string[] {
-  const { BlockDeviceMappings: mappings = [], RootDeviceName: root } = instance;
-  const launchedAt = Number(mappings.find(({ DeviceName }) => root && DeviceName === root)?.Ebs?.AttachTime);
-  const cameWithIt = (id: string): boolean =>
-    mappings.some(({ Ebs }) => Ebs?.VolumeId === id && Math.abs(Number(Ebs.AttachTime) - launchedAt) < LAUNCH_TAKES);
-  return volumesOf(instance).flatMap(({ id, relation }) => (relation === 'deleted' && !cameWithIt(id) ? id : []));
 }
 
 function termination(instance: Instance, label: string, context: DiagnosisContext): Change {

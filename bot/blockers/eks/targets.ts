@@ -86,7 +86,10 @@ export async function existingTargets(
   return { ids, resources: (await Promise.all(ids.map((id) => resourcesAt(id, vpcId, context)))).flat() };
 }
 
-export async function existingTargetsOf(balancer: LoadBalancer, context: DiagnosisContext): Promise<ExistingTargets> {
+export async function existingTargetsOf(
+  balancer: Pick<LoadBalancer, 'targetGroups' | 'instanceIds' | 'vpcId'>,
+  context: DiagnosisContext,
+): Promise<ExistingTargets> {
   const registered = await Promise.all(balancer.targetGroups.map((group) => targetsOf(context.aws, group.arn)));
   const instances = balancer.instanceIds.map((id) => ({ id, healthy: false }));
   return existingTargets([...instances, ...registered.flat()], balancer.vpcId ?? '', context);

@@ -8,8 +8,8 @@ import type { CheckedResource, Owner, Ref } from '../../core/facts.ts';
 import { nounFor } from '../../core/words.ts';
 import { inspect, rowFor } from '../../resources/index.ts';
 import { partsOf } from '../../resources/parts.ts';
-import type { Dependent } from '../../resources/row.ts';
-import { dependentsOfRemaining, whatCounts } from './dependents.ts';
+import type { Dependent, Inspection } from '../../resources/row.ts';
+import { contentsDeletedBy, dependentsOfRemaining, whatCounts } from './dependents.ts';
 import { unknown } from './fact.ts';
 import { outsiderFacts } from './outsider.ts';
 import { ownerOfOutsider } from './owner.ts';
@@ -34,6 +34,8 @@ export class Checker {
   constructor(
     private readonly context: DiagnosisContext,
     private readonly stackOf: OwnerLookup,
+    /** The stack's resources that a retry can only skip. */
+    private readonly skipped: Resource[],
   ) {
     this.toDeleteByRef = new Map(
       context.toDelete.map((resource) => [`${resource.type} ${context.refOf(resource).id}`, resource]),
@@ -88,6 +90,11 @@ export class Checker {
     return (await Promise.all(all.map(check))).flat();
   }
 
+  private async dependentsOf(resource: Resource, ref: Ref, inspection?: Inspection): Promise<Dependent[]> {
+    if (inspection) return dependentsOfRemaining(this.context, resource, ref, inspection);
+    return this.skipped.includes(resource) ? [] : contentsDeletedBy(this.context, resource);
+  }
+
   private async readRemaining(resource: Resource): Promise<CheckedResource[]> {
     const { context } = this;
     const ref = await realResourceOf(resource, context);
@@ -97,7 +104,7 @@ export class Checker {
     const check = async (dependent: Dependent) => whatCounts(context, dependent, await this.checkDependent(dependent));
     const [facts, others] = await Promise.all([
       found ? factsWithRow(context, resource, ref, found) : factsWithoutRow(context, resource, ref),
-      dependentsOfRemaining(context, resource, ref, found).then((all) => this.checkDependents(ref, all, check)),
+      this.dependentsOf(resource, ref, found).then((all) => this.checkDependents(ref, all, check)),
     ]);
     return [{ ref, label: found ? labelOf(ref, found.name) : resource.label, effect: 'deleted', facts }, ...others];
   }

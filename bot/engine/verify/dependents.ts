@@ -1,59 +1,46 @@
 // What depends on one of the stack's own resources, beyond what its service tells of it, and how much of that counts.
-import { readLoadBalancer } from '../../aws/load-balancers.ts';
+import type { Properties } from '../../aws/template.ts';
 import { entriesOf } from '../../blockers/claims.ts';
 import { containerEmptiedBy } from '../../blockers/contents/auto-delete.ts';
 import type { DiagnosisContext } from '../../blockers/context.ts';
-import { identitiesOfInstance } from '../../blockers/eks/instance.ts';
-import { existingTargetsOf } from '../../blockers/eks/targets.ts';
-import { SECURITY_GROUP } from '../../blockers/network/locate.ts';
 import type { Resource } from '../../core/diagnosis.ts';
 import { type CheckedResource, known, type Ref, valueOf } from '../../core/facts.ts';
 import { inspect } from '../../resources/index.ts';
-import { CLASSIC_LOAD_BALANCER, LOAD_BALANCER } from '../../resources/load-balancers.ts';
 import type { Dependent, Inspection } from '../../resources/row.ts';
+import { targetsBehind } from './targets.ts';
 
-/** Those in the stack's own Auto Scaling groups and node groups go anyway. */
-async function targetsBehind(context: DiagnosisContext, balancerArn: string): Promise<Dependent[]> {
-  const balancer = await readLoadBalancer(context.aws, balancerArn);
-  const resources = balancer ? (await existingTargetsOf(balancer, context)).resources : [];
-  const targets = resources.map(async ({ type, id }): Promise<Dependent[]> => {
-    const found = await inspect(context.aws, { type, id }, context.place);
-    const groups = identitiesOfInstance(id, typeof found === 'string' ? {} : found.tags).slice(1);
-    if (groups.some((group) => context.member(group)?.disposition === 'pending')) return [];
-    // A task's security group can show its cluster, but stacks share groups, so its owner says nothing.
-    return [{ type, id, relation: 'target', ...(type === SECURITY_GROUP && { ownerHasSay: false }) }];
-  });
-  return (await Promise.all(targets)).flat();
-}
-
-async function contentsDeletedBy(context: DiagnosisContext, resource: Resource): Promise<Dependent[]> {
+export async function contentsDeletedBy(context: DiagnosisContext, resource: Resource): Promise<Dependent[]> {
   const container = await containerEmptiedBy(context, resource);
   const found = container && (await inspect(context.aws, container, context.place));
   return container && typeof found === 'object' && found.data ? [{ ...container, relation: 'deleted' }] : [];
 }
 
-/** A group with no more rules than its template declares inside it has none of another stack's. */
-function withInlineRules(context: DiagnosisContext, resource: Resource, dependents: Dependent[]): Dependent[] {
-  const declared = context.memberFor(resource)?.declared ?? {};
-  const areAllInline = (list: string): boolean =>
-    dependents.filter((one) => one.inlineIn === list && !context.member(one)).length <=
-    entriesOf(declared[list]).filter((entry) => 'IpProtocol' in entry).length;
-  return dependents.map((one) => (one.inlineIn && areAllInline(one.inlineIn) ? { ...one, ownerHasSay: false } : one));
+/** A value that only CloudFormation can work out matches any. */
+const fits = (entry: Properties, { inline }: Dependent): boolean =>
+  Object.entries(inline?.properties ?? {}).every(([name, actual]) => {
+    const declared = entry[name];
+    return typeof declared === 'object' ? actual !== undefined : declared === actual || declared === String(actual);
+  });
+
+/** What alone fits an entry in the resource's own template is no other stack's, which saves asking CloudFormation. */
+function withInlineOnesKnown(context: DiagnosisContext, resource: Resource, dependents: Dependent[]): Dependent[] {
+  const own = Object.entries(context.memberFor(resource)?.declared ?? {}).flatMap(([list, entries]) => {
+    const candidates = dependents.filter((one) => one.inline?.list === list && !context.member(one));
+    const fitting = entriesOf(entries).map((entry) => candidates.filter((one) => fits(entry, one)));
+    return fitting.filter(({ length }) => length === 1).flat();
+  });
+  return dependents.map((one) => (own.includes(one) ? { ...one, ownerHasSay: false } : one));
 }
 
-export async function dependentsOfRemaining(
+export const dependentsOfRemaining = async (
   context: DiagnosisContext,
   resource: Resource,
-  { type }: Ref,
-  inspection?: Inspection,
-): Promise<Dependent[]> {
-  const isBalancer = type === LOAD_BALANCER || type === CLASSIC_LOAD_BALANCER;
-  return [
-    ...withInlineRules(context, resource, inspection?.dependents ?? []),
-    ...(inspection && isBalancer ? await targetsBehind(context, inspection.arn) : []),
-    ...(await contentsDeletedBy(context, resource)),
-  ];
-}
+  ref: Ref,
+  { dependents, arn }: Inspection,
+): Promise<Dependent[]> => [
+  ...withInlineOnesKnown(context, resource, dependents),
+  ...(await targetsBehind(context, ref, arn)),
+];
 
 /**
  * What the stack retains is only listed, unless it would go all the same: then a resource in its own right holds the

@@ -28,7 +28,9 @@ export async function verify(
   const stackOf = ownerLookup(context.aws, findings.filter(({ finding }) => finding.step).length);
   // The stacks' own protection is the subject's.
   const resources = [...context.toDelete, ...context.perhapsDeleted].filter(({ type }) => type !== STACK_TYPE);
-  const checker = new Checker(context, stackOf);
+  const skips = findings.flatMap(({ finding: { step } }) => (step && 'skip' in step ? step.skip : []));
+  // After a failed rollback, a plain delete comes before any skip.
+  const checker = new Checker(context, stackOf, context.subject.phase === 'rollback-failed' ? [] : skips);
   const [found, results] = await Promise.all([
     hypothetical
       ? findings.map((entry) => hypotheticalBlocker(entry, context))

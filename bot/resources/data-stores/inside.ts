@@ -1,3 +1,4 @@
+import type { Place } from '../../aws/place.ts';
 import type { Ref } from '../../core/facts.ts';
 import { hasKeepTag, KEEP_TAG } from '../../core/tags.ts';
 import type { Row } from '../row.ts';
@@ -7,9 +8,9 @@ import type { Row } from '../row.ts';
  * the data. It has gone if the outer one has, and that one's keep tag covers it.
  */
 export const inside =
-  (noun: string, inspectOuter: Row['inspect'], outerOf: (id: string) => Ref): Row['inspect'] =>
+  (noun: string, inspectOuter: Row['inspect'], outerOf: (id: string, place: Place) => Ref): Row['inspect'] =>
   async (aws, { id }, place) => {
-    const outer = await inspectOuter(aws, outerOf(id), place);
+    const outer = await inspectOuter(aws, outerOf(id, place), place);
     if (outer === 'not-found') return outer;
     const protection = hasKeepTag(outer.tags) ? `Its ${noun} is tagged ${KEEP_TAG}.` : null;
     return { arn: outer.arn, tags: {}, protection, age: 'untold', data: {}, dependents: [] };

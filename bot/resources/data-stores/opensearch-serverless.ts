@@ -18,11 +18,17 @@ export const collection = inspector(sdk.OpenSearchServerlessClient, {
   }),
 });
 
-const indexOf = (collectionIn: (id: string) => string) =>
-  inside('collection', collection, (id) => ({ type: 'AWS::OpenSearchServerless::Collection', id: collectionIn(id) }));
+const COLLECTION = 'AWS::OpenSearchServerless::Collection';
 
 /** Its id is `collection id|name`. */
-export const collectionIndex = indexOf((id) => id.replace(/\|.*/, ''));
+export const collectionIndex = inside('collection', collection, (id) => ({
+  type: COLLECTION,
+  id: id.replace(/\|.*/, ''),
+}));
 
 /** Its id is `name|endpoint`, and the endpoint's host starts with the collection's id. */
-export const index = indexOf((id) => id.replace(/^.*\|(?:https:\/\/)?(\w+)\..*$/, '$1'));
+export const index = inside('collection', collection, (id, { region }) => {
+  const [collectionId = '', ...domain] = id.replace(/^.*\|(https:\/\/)?/, '').split('.');
+  if (!domain.includes(region)) throw new Error(`Collection ${collectionId} is in another region`);
+  return { type: COLLECTION, id: collectionId };
+});

@@ -19,7 +19,13 @@ const configurationOf = (aws: Aws, FunctionName: string) =>
 /** A function can have hundreds of versions, so only those that an alias points to are checked. */
 async function partsOf(aws: Aws, arn: string): Promise<Dependent[]> {
   const aliases = await aliasesOf(aws, lastPartOf(arn));
-  const versions = new Set(aliases.map(({ FunctionVersion }) => FunctionVersion).filter((one) => one !== '$LATEST'));
+  const versions = new Set(
+    aliases.flatMap(({ FunctionVersion, RoutingConfig }) => [
+      FunctionVersion,
+      ...Object.keys(RoutingConfig?.AdditionalVersionWeights ?? {}),
+    ]),
+  );
+  versions.delete('$LATEST');
   return [
     ...aliases.map(({ Name }) => `${arn}:${Name}`).map(partOfType('AWS::Lambda::Alias')),
     ...[...versions].map((number) => `${arn}:${number}`).map(partOfType('AWS::Lambda::Version')),
