@@ -5,6 +5,7 @@ import type { Blocker, Impact, OptIn, Skip, Step, Tier } from '../core/blocker.t
 import type { Resource } from '../core/diagnosis.ts';
 import type { Ref } from '../core/facts.ts';
 import type { Tags } from '../core/tags.ts';
+import type { Affected } from '../resources/row.ts';
 import type { DiagnosisContext } from './context.ts';
 
 export interface RunContext {
@@ -22,12 +23,6 @@ export interface RunContext {
  * gone counts as success. `unfinished` brings it back in the next pass, under the same approval.
  */
 export type Run = (aws: Aws, context: RunContext) => Promise<'unfinished' | void>;
-
-/** Something that a step does not delete, but changes or cuts off. It must not be kept, or be somebody else's. */
-export interface Affected extends Ref {
-  /** For where the stack that owns it has no say in the step, or has one only if this says so. */
-  ownerHasSay?: false | ((stackId: string) => Promise<boolean>);
-}
 
 type Effect = { impact: Exclude<Impact, 'destroys'>; destroys?: undefined } | { impact: 'destroys'; destroys: string };
 

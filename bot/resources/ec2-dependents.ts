@@ -16,12 +16,12 @@ export const volumesOf = ({ RootDeviceName, BlockDeviceMappings = [] }: Instance
 const LAUNCH_TAKES = 5 * MINUTE;
 
 /** The volumes that go with a node, and that somebody attached to it later. */
-export function dataVolumesOf(instance: Instance): string[] {
+export function dataVolumesOf(instance: Instance): Dependent[] {
   const { BlockDeviceMappings: mappings = [], RootDeviceName: root } = instance;
   const launchedAt = Number(mappings.find(({ DeviceName }) => root && DeviceName === root)?.Ebs?.AttachTime);
   const cameWithIt = (id: string): boolean =>
     mappings.some(({ Ebs }) => Ebs?.VolumeId === id && Math.abs(Number(Ebs.AttachTime) - launchedAt) < LAUNCH_TAKES);
-  return volumesOf(instance).flatMap(({ id, relation }) => (relation === 'deleted' && !cameWithIt(id) ? id : []));
+  return volumesOf(instance).filter(({ id, relation }) => relation === 'deleted' && !cameWithIt(id));
 }
 
 /** Every new group has it. */

@@ -1,4 +1,5 @@
 // What every row's `inspect` is made from.
+import { parse } from '@aws-sdk/util-arn-parser';
 import type { Aws, AwsSettings } from '../aws/aws.ts';
 import { hasCode } from '../aws/errors.ts';
 import type { Place } from '../aws/place.ts';
@@ -53,7 +54,7 @@ export function inspector<Client extends SdkClient, Found extends object>(
 }
 
 /** The name or id at the end of an ARN. A name can have colons in it. */
-export const lastPartOf = (arn: string): string => arn.replace(/^(.*\/|([^:]*:){6})/, '');
+export const lastPartOf = (arn: string): string => parse(arn).resource.replace(/^(.*\/|[^:]*:)/, '');
 
 export const created = (createdAt: Date | undefined): Age => (createdAt ? { createdAt } : 'untold');
 

@@ -21,13 +21,11 @@ async function isProtected(aws: Aws, ref: Ref, place: Place): Promise<boolean> {
 
 /** A group's instances are the group's own. So only one that is protected or kept counts, and the data volumes of the rest. */
 async function toCheckAmong(aws: Aws, instances: Instance[], place: Place): Promise<Dependent[]> {
-  const all = instances.map(async (instance): Promise<Ref[]> => {
-    const ref = { type: 'AWS::EC2::Instance', id: instance.InstanceId };
-    return (await isProtected(aws, ref, place))
-      ? [ref]
-      : dataVolumesOf(instance).map((id) => ({ type: 'AWS::EC2::Volume', id }));
+  const all = instances.map(async (instance): Promise<Dependent[]> => {
+    const itself: Dependent = { type: 'AWS::EC2::Instance', id: instance.InstanceId, relation: 'deleted' };
+    return (await isProtected(aws, itself, place)) ? [itself] : dataVolumesOf(instance);
   });
-  return (await Promise.all(all)).flat().map((ref) => ({ ...ref, relation: 'deleted' }));
+  return (await Promise.all(all)).flat();
 }
 
 const PARTS: Record<string, (aws: Aws, id: string, place: Place) => Promise<Dependent[]>> = {

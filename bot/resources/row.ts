@@ -22,7 +22,13 @@ export interface StoredData {
  */
 export type Age = { createdAt: Date } | { changedAt: Date } | 'generated-id' | 'untold';
 
-export interface Dependent extends Ref {
+/** Something that a step does not delete, but changes or cuts off. It must not be kept, or be somebody else's. */
+export interface Affected extends Ref {
+  /** For where the stack that owns it has no say in the step, or has one only if this says so. */
+  ownerHasSay?: false | ((stackId: string) => Promise<boolean>);
+}
+
+export interface Dependent extends Affected {
   /**
    * - `deleted`: it is a resource in its own right, and goes with this one: an instance's data volume.
    * - `part`: it goes with this one, and is no use without it: a listener, a rule or a route.
@@ -30,8 +36,6 @@ export interface Dependent extends Ref {
    * - `target`: it stays, and stops getting traffic.
    */
   relation: 'deleted' | 'part' | 'user' | 'target';
-  /** For where the stack that owns it has no say, or has one only if this says so. */
-  ownerHasSay?: false | ((stackId: string) => Promise<boolean>);
   /** Where and how the resource's own template would declare it. */
   inline?: { list: string; properties: Record<string, string | number | undefined> };
 }

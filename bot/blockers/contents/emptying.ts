@@ -1,7 +1,8 @@
 import type { Permission } from '../../core/blocker.ts';
 import type { Resource } from '../../core/diagnosis.ts';
+import type { Affected } from '../../resources/row.ts';
 import type { DiagnosisContext } from '../context.ts';
-import type { Affected, Finding, Run } from '../kind.ts';
+import type { Finding, Run } from '../kind.ts';
 import { hasFailed } from '../resource-status.ts';
 import { type Amount, inWords, lastWrite, risksOf, risksOfEach } from './amount.ts';
 import type { Item } from './item-source.ts';

@@ -51,7 +51,7 @@ export function identitiesOfInstance(id: string, tags: Tags): Identity[] {
 function termination(instance: Instance, label: string, context: DiagnosisContext): Change {
   const { InstanceId: id, LaunchTime } = instance;
   const volumeIds = volumesOf(instance).map((volume) => volume.id);
-  const dataVolumes = dataVolumesOf(instance).map((volumeId) => `EBS volume ${volumeId}`);
+  const dataVolumes = dataVolumesOf(instance).map((volume) => `EBS volume ${volume.id}`);
   return {
     summary: `Terminate ${label}`,
     ...(dataVolumes.length > 0 ? { impact: 'destroys', destroys: listOf(dataVolumes) } : { impact: 'disrupts' }),

@@ -4,8 +4,9 @@ import { type LoadBalancer, type RegisteredTarget, targetsOf } from '../../aws/l
 import { groupIdsOf, instancesBy, interfacesIn, isDetached, type NetworkInterface, vpcsBy } from '../../aws/network.ts';
 import { listOf } from '../../core/words.ts';
 import { LOAD_BALANCER } from '../../resources/load-balancers.ts';
+import type { Affected } from '../../resources/row.ts';
 import type { DiagnosisContext } from '../context.ts';
-import type { Affected, Change } from '../kind.ts';
+import type { Change } from '../kind.ts';
 import { NETWORK_INTERFACE, SECURITY_GROUP } from '../network/locate.ts';
 
 const familyOf = (address: string): 'ipv4' | 'ipv6' => (isIP(address) === 6 ? 'ipv6' : 'ipv4');

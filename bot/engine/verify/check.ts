@@ -1,14 +1,14 @@
 // The only place that makes a CheckedResource. Any failure becomes an unknown fact, and never a missing one.
 import type { OwnerLookup } from '../../aws/stack-index.ts';
 import type { DiagnosisContext } from '../../blockers/context.ts';
-import type { Affected, Finding, Identity } from '../../blockers/kind.ts';
+import type { Finding, Identity } from '../../blockers/kind.ts';
 import { realResourceOf } from '../../blockers/stack/existence.ts';
 import type { Resource } from '../../core/diagnosis.ts';
 import type { CheckedResource, Owner, Ref } from '../../core/facts.ts';
 import { nounFor } from '../../core/words.ts';
 import { inspect, rowFor } from '../../resources/index.ts';
 import { partsOf } from '../../resources/parts.ts';
-import type { Dependent, Inspection } from '../../resources/row.ts';
+import type { Affected, Dependent, Inspection } from '../../resources/row.ts';
 import { contentsDeletedBy, dependentsOfRemaining, whatCounts } from './dependents.ts';
 import { unknown } from './fact.ts';
 import { outsiderFacts } from './outsider.ts';

@@ -2,10 +2,10 @@
 import { parse } from '@aws-sdk/util-arn-parser';
 import type { OwnerLookup } from '../../aws/stack-index.ts';
 import type { DiagnosisContext } from '../../blockers/context.ts';
-import type { Affected, Identity } from '../../blockers/kind.ts';
+import type { Identity } from '../../blockers/kind.ts';
 import { type CheckedResource, known, type Owner, type Protection, type SafetyFacts } from '../../core/facts.ts';
 import { arnOf } from '../../resources/catalog.ts';
-import type { Inspection } from '../../resources/row.ts';
+import type { Affected, Inspection } from '../../resources/row.ts';
 import { dataStoreIn, factOf, isKept, KEPT, settingOf } from './fact.ts';
 import { ownerOfOutsider } from './owner.ts';
 import { isIndexedAsKept } from './tag-index.ts';

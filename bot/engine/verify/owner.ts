@@ -5,11 +5,12 @@ import type { OwnerLookup } from '../../aws/stack-index.ts';
 import { type Member, readTree } from '../../aws/stack-tree.ts';
 import { describeStack, type KnownStack, listResources, newestStacks, stackOwning } from '../../aws/stacks.ts';
 import type { DiagnosisContext } from '../../blockers/context.ts';
-import type { Affected, Identity } from '../../blockers/kind.ts';
+import type { Identity } from '../../blockers/kind.ts';
 import type { Resource } from '../../core/diagnosis.ts';
 import type { Owner, Ref } from '../../core/facts.ts';
 import { LOGICAL_ID_TAG, STACK_TAG, type Tags } from '../../core/tags.ts';
 import { rowFor } from '../../resources/index.ts';
+import type { Affected } from '../../resources/row.ts';
 
 const NOBODY: Owner = { is: 'none' };
 const THIS_STACK: Owner = { is: 'this-stack' };

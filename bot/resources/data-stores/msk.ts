@@ -15,7 +15,7 @@ export const cluster = inspector(sdk.KafkaClient, {
 });
 
 /** Its ARN is its cluster's, with `topic` for `cluster` and its own name at the end. */
-export const topic = inside('cluster', cluster, (arn) => ({
+export const topic = inside('cluster', (arn) => ({
   type: 'AWS::MSK::Cluster',
   id: arn.replace(':topic/', ':cluster/').replace(/\/[^/]+$/, ''),
 }));

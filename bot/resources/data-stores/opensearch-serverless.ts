@@ -21,13 +21,13 @@ export const collection = inspector(sdk.OpenSearchServerlessClient, {
 const COLLECTION = 'AWS::OpenSearchServerless::Collection';
 
 /** Its id is `collection id|name`. */
-export const collectionIndex = inside('collection', collection, (id) => ({
+export const collectionIndex = inside('collection', (id) => ({
   type: COLLECTION,
   id: id.replace(/\|.*/, ''),
 }));
 
 /** Its id is `name|endpoint`, and the endpoint's host starts with the collection's id. */
-export const index = inside('collection', collection, (id, { region }) => {
+export const index = inside('collection', (id, { region }) => {
   const [collectionId = '', ...domain] = id.replace(/^.*\|(https:\/\/)?/, '').split('.');
   if (!domain.includes(region)) throw new Error(`Collection ${collectionId} is in another region`);
   return { type: COLLECTION, id: collectionId };
