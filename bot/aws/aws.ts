@@ -1,6 +1,7 @@
 import { NodeHttpHandler } from '@smithy/node-http-handler';
 import type { AwsCredentialIdentity, AwsCredentialIdentityProvider } from '@smithy/types';
 import { SECOND } from '../core/time.ts';
+import { Calls, type Limits, type Sendable, type SendOptions } from './calls.ts';
 import { addMiddleware } from './middleware.ts';
 
 export interface AwsSettings {
@@ -14,13 +15,20 @@ export interface AwsSettings {
 
 interface SdkClient {
   middlewareStack: { add: unknown };
+  send: unknown;
   destroy(): void;
 }
 
+type Send = (command: Sendable, options?: SendOptions) => Promise<unknown>;
+
 /** One region of one account, under one identity. */
 export class Aws {
+  private readonly limitedClients = new Map<unknown, SdkClient>();
+
+  /** Without `calls`, as for the bot's own table and queue, a client is the SDK's own. */
   constructor(
     readonly settings: AwsSettings,
+    readonly calls?: Calls,
     private readonly clients = new Map<unknown, SdkClient>(),
   ) {}
 
@@ -29,20 +37,20 @@ export class Aws {
   }
 
   client<Client extends SdkClient>(Service: new (config: AwsSettings) => Client): Client {
+    const client = this.limitedClients.get(Service) ?? this.limited(this.sharedClient(Service));
+    this.limitedClients.set(Service, client);
+    return client as Client;
+  }
+
+  private sharedClient(Service: new (config: AwsSettings) => SdkClient): SdkClient {
     const known = this.clients.get(Service);
-    if (known) return known as Client;
+    if (known) return known;
     const config = {
       maxAttempts: 6,
       // Otherwise the SQS client follows a queue's URL past AWS_ENDPOINT_URL.
       useQueueUrlAsEndpoint: false,
-      // Kinesis would otherwise use HTTP/2, which ignores these limits. Ten sockets also keep a large diagnosis within
-      // AWS's request rates.
-      requestHandler: new NodeHttpHandler({
-        connectionTimeout: 30 * SECOND,
-        socketTimeout: 30 * SECOND,
-        httpAgent: { maxSockets: 10 },
-        httpsAgent: { maxSockets: 10 },
-      }),
+      // Kinesis would otherwise use HTTP/2, which ignores these limits.
+      requestHandler: new NodeHttpHandler({ connectionTimeout: 30 * SECOND, socketTimeout: 30 * SECOND }),
       ...this.settings,
     };
     const client = new Service(config);
@@ -51,19 +59,30 @@ export class Aws {
     return client;
   }
 
-  /** The same connections, with nothing read yet. Each pass starts with one. */
-  fresh(): Aws {
-    return new Aws(this.settings, this.clients);
+  /** Passes share a client, and each has limits of its own. The SDK's paginators take only an instance of its class. */
+  private limited(client: SdkClient): SdkClient {
+    const { calls, region } = this;
+    if (!calls) return client;
+    const repeats = this.settings.maxAttempts !== 1;
+    const send: Send = (command, options) =>
+      calls.send(command, { ...options, region, repeats }, (own) => (client.send as Send)(command, own));
+    return Object.assign(Object.create(client) as SdkClient, { send });
   }
 
-  /** Other connections, for another region or identity. */
+  /** The same connections, with nothing read yet. Each reading starts with one. */
+  fresh(changes: Partial<Limits> = {}): Aws {
+    return new Aws(this.settings, this.calls && new Calls({ ...this.calls.limits, ...changes }), this.clients);
+  }
+
+  /** Other connections, for another region or identity. Their calls count as this reading's. */
   with(changes: Partial<AwsSettings>): Aws {
-    return new Aws({ ...this.settings, ...changes });
+    return new Aws({ ...this.settings, ...changes }, this.calls);
   }
 
   close(): void {
     for (const client of this.clients.values()) client.destroy();
     this.clients.clear();
+    this.limitedClients.clear();
   }
 }
 

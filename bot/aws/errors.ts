@@ -1,3 +1,5 @@
+import { isThrottlingError, isTransientError } from '@smithy/core/retry';
+import type { SdkError } from '@smithy/types';
 import { unwrapReason } from '../core/reason.ts';
 
 /** IAM prefixes that are not the client's name in lower case. */
@@ -86,15 +88,19 @@ export class UnexpectedAnswerError extends Error {
 
 const failedActions = new WeakMap<object, string>();
 
-export function noteFailedCall(error: unknown, clientName = '', commandName = ''): void {
-  if (typeof error !== 'object' || error === null) return;
+/** The IAM action of an SDK command. */
+export function actionOf(clientName = '', commandName = ''): string {
   const service = clientName.replace(/Client$/, '');
   const prefix = IAM_PREFIXES[service] ?? service.toLowerCase();
   const operation = commandName.replace(/Command$/, '');
   // IAM knows API Gateway's calls, but for those about routing rules, only by their HTTP methods.
   const method = operation.startsWith('Delete') ? 'DELETE' : 'GET';
   const action = `${prefix}:${prefix === 'apigateway' && !operation.includes('RoutingRule') ? method : operation}`;
-  failedActions.set(error, IAM_ACTIONS[action] ?? action);
+  return IAM_ACTIONS[action] ?? action;
+}
+
+export function noteFailedCall(error: unknown, action: string): void {
+  if (typeof error === 'object' && error !== null) failedActions.set(error, action);
 }
 
 /** The IAM action of the AWS call that threw this, if one did. */
@@ -113,6 +119,28 @@ export function isDenied(error: unknown): boolean {
   if (name === 'Unknown') return $metadata?.httpStatusCode === 403;
   return DENIALS.includes(name.replace(/(Exception|Fault)$/, ''));
 }
+
+/** Some services use LimitExceededException for a quota too, which no wait lifts. */
+export const isThrottle = (error: unknown): boolean =>
+  isThrottlingError(detailsOf(error) as SdkError) &&
+  (!hasCode(error, 'LimitExceededException') || /rate|throttl/i.test(detailsOf(error).message ?? ''));
+
+/** A gateway that cannot reach AWS answers 502 to 504. Any other answer from one is not expected to pass. */
+export const isOutage = (error: unknown): boolean =>
+  error instanceof UnexpectedAnswerError
+    ? error.$metadata.httpStatusCode > 501
+    : isTransientError(detailsOf(error) as SdkError);
+
+/** The last two are the SDK's, for credentials that it could not renew. */
+export const haveCredentialsExpired = (error: unknown): boolean =>
+  hasCode(
+    error,
+    'ExpiredToken',
+    'ExpiredTokenException',
+    'RequestExpired',
+    'CredentialsProviderError',
+    'TokenProviderError',
+  );
 
 /** The call's result, or nothing if it failed with one of these codes. Any other failure is still a failure. */
 export async function unless<Result>(codes: string | string[], call: Promise<Result>): Promise<Result | undefined> {

@@ -10,7 +10,7 @@ import type {
   StaticOperationSchema,
 } from '@smithy/types';
 import { isServiceAnswer } from './answers.ts';
-import { noteFailedCall, UnexpectedAnswerError } from './errors.ts';
+import { actionOf, noteFailedCall, UnexpectedAnswerError } from './errors.ts';
 
 interface Client {
   config: SerdeFunctions & { protocol: { getShapeId(): string } };
@@ -26,7 +26,7 @@ function withoutBody(error: unknown): unknown {
 const nameFailedCalls: InitializeMiddleware<object, object> = (next, context) => (args) =>
   next(args).catch((thrown: unknown) => {
     const error = withoutBody(thrown);
-    noteFailedCall(error, context.clientName, context.commandName);
+    noteFailedCall(error, actionOf(context.clientName, context.commandName));
     throw error;
   });
 

@@ -4,6 +4,7 @@ import { errorCodeIn, saysUnauthorised, unwrapReason } from '../core/reason.ts';
 import { nounFor } from '../core/words.ts';
 import { STACK_TAG } from '../core/tags.ts';
 import type { Aws } from './aws.ts';
+import { USUAL_DELETE_TIMES } from './delete-times.ts';
 import { securityGroupsBy } from './network.ts';
 import { hasProvider, isCustom, isProvidersAnswer, providerFailureIn } from './provider.ts';
 import { eventProperties, lastDeleteStart } from './stack-history.ts';
@@ -65,6 +66,7 @@ export function memberFrom(
       id: isCustom(type) || !physicalId ? logicalId : physicalId,
       type,
       label: `${nounFor(type)} ${logicalId}`,
+      usualDeleteTime: USUAL_DELETE_TIMES.get(type),
       stack: { id: stackId, logicalId, status, ...failure, since, cdkPath: declaration?.cdkPath },
     },
     physicalId,
@@ -173,7 +175,11 @@ async function readSubtree(aws: Aws, stack: KnownStack, root: KnownStack): Promi
 }
 
 /** A member's properties, from its events or else from the template, with references to its siblings resolved. */
-export async function propertiesOf(aws: Aws, tree: StackTree, member: Member): Promise<Properties> {
+export async function propertiesOf(
+  aws: Aws,
+  tree: Pick<StackTree, 'stacks' | 'members'>,
+  member: Member,
+): Promise<Properties> {
   const { id: stackId, logicalId } = member.resource.stack;
   const resolved = await eventProperties(aws, stackId, logicalId);
   if (resolved) return resolved;

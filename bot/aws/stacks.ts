@@ -4,6 +4,7 @@ import {
   DescribeStacksCommand,
   DescribeTypeCommand,
   paginateDescribeStackEvents,
+  paginateListImports,
   paginateListStackResources,
   paginateListStacks,
   type Stack,
@@ -39,16 +40,11 @@ export const describeStack = once(async (aws, nameOrArn: string): Promise<KnownS
   };
 });
 
-export const listStacks = (aws: Aws, StackStatusFilter?: StackStatus[]): Promise<StackSummary[]> =>
+export const listStacks = (aws: Aws, StackStatusFilter: StackStatus[]): Promise<StackSummary[]> =>
   collect(
     paginateListStacks({ client: aws.client(CloudFormationClient) }, { StackStatusFilter }),
     (page) => page.StackSummaries,
   );
-
-/** Every stack of the region that is not deleted. */
-export const liveStackIds = once(async (aws) =>
-  (await listStacks(aws, LIVE_STATUSES)).flatMap(({ StackId }) => StackId ?? []),
-);
 
 /** CloudFormation can list stacks only by status. This many pages keep the cost apart from the size of the region. */
 const MAX_STACK_PAGES = 5;
@@ -64,6 +60,20 @@ export const newestStacks = once(async (aws, which: 'live' | 'deleted') => {
   }
   return { stacks, complete: true };
 });
+
+/** The stack that was made or updated last comes first. */
+export const byLatestChange = (stacks: StackSummary[]): StackSummary[] =>
+  stacks.toSorted((a, b) => Number(b.LastUpdatedTime ?? b.CreationTime) - Number(a.LastUpdatedTime ?? a.CreationTime));
+
+export const importerNames = once(async (aws, ExportName: string): Promise<string[]> => {
+  const pages = paginateListImports({ client: aws.client(CloudFormationClient) }, { ExportName });
+  return collect(pages, (page) => page.Imports).catch((error: unknown) => {
+    if (hasCode(error, 'ValidationError') && /not imported|does not exist/.test((error as Error).message)) return [];
+    throw error;
+  });
+});
+
+export const exportsOf = ({ Outputs = [] }: Stack): string[] => Outputs.flatMap(({ ExportName }) => ExportName ?? []);
 
 export const listResources = once((aws, StackName: string) =>
   collect(

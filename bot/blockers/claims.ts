@@ -1,20 +1,34 @@
 // Policies on a role, records in a zone: things that a template can make, but that CloudFormation has no id for.
 import pMap from 'p-map';
+import { required } from '../aws/required.ts';
+import { eventProperties } from '../aws/stack-history.ts';
 import { type Member, memberFrom, propertiesOf, type StackTree } from '../aws/stack-tree.ts';
-import { describeStack, listResources, liveStackIds } from '../aws/stacks.ts';
+import {
+  byLatestChange,
+  describeStack,
+  exportsOf,
+  importerNames,
+  type KnownStack,
+  listResources,
+  newestStacks,
+} from '../aws/stacks.ts';
 import { declarationsOf, type Properties } from '../aws/template.ts';
 import type { DiagnosisContext } from './context.ts';
 
 /** A stack's resource that may have made the thing in question. */
 export interface Claim {
   member: Member;
-  tree: StackTree;
+  /** The resources that its template can refer to. */
+  siblings: Member[];
+  stack: () => Promise<KnownStack>;
   /** They can hold secrets: never put them in a finding. */
   properties: () => Promise<Properties>;
 }
 
-/** CloudFormation allows about ten reads a second. */
 const STACKS_AT_ONCE = 4;
+/** Most take two calls: one for their resources, and one for their template. */
+const MAX_STACKS_READ = 35;
+const SOME_STACKS_UNREAD = `Not checked: whether another stack made it. Only ${MAX_STACKS_READ} of the region’s stacks were read: the importers of this one’s exports, then the latest to change.`;
 
 const claimsAmong = (
   context: DiagnosisContext,
@@ -24,7 +38,12 @@ const claimsAmong = (
 ): Claim[] =>
   tree.members
     .filter((member) => member.disposition === disposition && types.includes(member.resource.type))
-    .map((member) => ({ member, tree, properties: () => propertiesOf(context.aws, tree, member) }));
+    .map((member) => ({
+      member,
+      siblings: tree.members,
+      stack: () => Promise.resolve(tree.root),
+      properties: () => propertiesOf(context.aws, tree, member),
+    }));
 
 /** The resources of these types that the doomed stack has yet to delete. */
 export const pendingClaims = (context: DiagnosisContext, types: string[]): Claim[] =>
@@ -33,32 +52,65 @@ export const pendingClaims = (context: DiagnosisContext, types: string[]): Claim
 export const keptClaims = (context: DiagnosisContext, types: string[]): Claim[] =>
   context.tree ? claimsAmong(context, context.tree, types, 'kept') : [];
 
-/** The resources of these types in other stacks: in the given ones, or else in all of the region's. */
-export async function foreignClaims(context: DiagnosisContext, types: string[], stackIds?: string[]): Promise<Claim[]> {
+/** The resources of these types in one other stack. */
+async function claimsIn(context: DiagnosisContext, types: string[], stackId: string): Promise<Claim[]> {
   const { aws } = context;
+  const rows = (await listResources(aws, stackId)).filter((row) => row.ResourceStatus !== 'DELETE_COMPLETE');
+  if (!rows.some(({ ResourceType = '' }) => types.includes(ResourceType))) return [];
+  const declarations = await declarationsOf(aws, stackId);
+  const members = rows.map((row) => memberFrom(stackId, row, 'pending', declarations.get(row.LogicalResourceId ?? '')));
+  const stack = async (): Promise<KnownStack> => required(await describeStack(aws, stackId), `stack ${stackId}`);
+  const properties = async (member: Member): Promise<Properties> =>
+    (await eventProperties(aws, stackId, member.resource.stack.logicalId)) ??
+    propertiesOf(aws, { stacks: [await stack()], members }, member);
+  return members
+    .filter(({ resource }) => types.includes(resource.type))
+    .map((member) => ({ member, siblings: members, stack, properties: () => properties(member) }));
+}
 
-  const read = async (stackId: string): Promise<Claim[]> => {
-    const rows = (await listResources(aws, stackId)).filter((row) => row.ResourceStatus !== 'DELETE_COMPLETE');
-    if (!rows.some(({ ResourceType = '' }) => types.includes(ResourceType))) return [];
-    const [root, declarations] = await Promise.all([describeStack(aws, stackId), declarationsOf(aws, stackId)]);
-    const members = rows.map((row) =>
-      memberFrom(stackId, row, 'pending', declarations.get(row.LogicalResourceId ?? '')),
-    );
-    return root ? claimsAmong(context, { root, stacks: [root], members }, types, 'pending') : [];
-  };
-  const others = (stackIds ?? (await liveStackIds(aws))).filter((stackId) => !context.isOwnStack(stackId));
-  return (await pMap(others, read, { concurrency: STACKS_AT_ONCE })).flat();
+/** The resources of these types in these stacks, unless one is the doomed stack. */
+export async function foreignClaims(context: DiagnosisContext, types: string[], stackIds: string[]): Promise<Claim[]> {
+  const others = stackIds.filter((stackId) => !context.isOwnStack(stackId));
+  return (await pMap(others, (id) => claimsIn(context, types, id), { concurrency: STACKS_AT_ONCE })).flat();
+}
+
+export interface ClaimSearch {
+  claims: Claim[];
+  /** A sentence for the offer, if some stacks were not read. */
+  unchecked?: string;
+}
+
+/** The same, for a thing that any stack may have made. The importers of the stack's exports are read first. */
+export async function searchClaims(context: DiagnosisContext, types: string[]): Promise<ClaimSearch> {
+  const { aws, tree, subject } = context;
+  // What an update has dropped comes without its stack's tree.
+  const own = tree?.stacks ?? (subject.type === 'stack' ? [await describeStack(aws, subject.id)] : []);
+  const [names, { stacks, complete }] = await Promise.all([
+    Promise.all(own.flatMap((stack) => (stack ? exportsOf(stack) : [])).map((name) => importerNames(aws, name))),
+    newestStacks(aws, 'live'),
+  ]);
+  const importers = [...new Set(names.flat())].filter((name) => !own.some((stack) => stack?.StackName === name));
+  const idOf = async (name: string): Promise<string | undefined> =>
+    (stacks.find(({ StackName }) => StackName === name) ?? (await describeStack(aws, name)))?.StackId;
+  const ids = [
+    ...(await Promise.all(importers.slice(0, MAX_STACKS_READ).map(idOf))),
+    ...byLatestChange(stacks).map(({ StackId }) => StackId),
+  ];
+  const others = [...new Set(ids.flatMap((id) => (id === undefined || context.isOwnStack(id) ? [] : id)))];
+  const claims = await foreignClaims(context, types, others.slice(0, MAX_STACKS_READ));
+  return complete && others.length <= MAX_STACKS_READ ? { claims } : { claims, unchecked: SOME_STACKS_UNREAD };
 }
 
 /** What it means for a finding that a retained resource, or another stack's, made the thing. */
-export function claimedBy({ member, tree }: Claim): { tier: 'wait' | 'manual'; evidence: string[] } {
+export async function claimedBy({ member, stack }: Claim): Promise<{ tier: 'wait' | 'manual'; evidence: string[] }> {
   const { label } = member.resource;
   if (member.disposition === 'kept')
     return { tier: 'manual', evidence: [`It comes from ${label}, which the stack retains.`] };
-  const deleting = tree.root.StackStatus === 'DELETE_IN_PROGRESS';
+  const { StackName, StackStatus } = await stack();
+  const deleting = StackStatus === 'DELETE_IN_PROGRESS';
   return {
     tier: deleting ? 'wait' : 'manual',
-    evidence: [`It comes from ${label} of stack ${tree.root.StackName}${deleting ? ', which is being deleted' : ''}.`],
+    evidence: [`It comes from ${label} of stack ${StackName}${deleting ? ', which is being deleted' : ''}.`],
   };
 }
 
@@ -77,7 +129,7 @@ function patternOf(value: unknown, claim: Claim): string {
   // A security group's GroupId is its physical id.
   if (name === 'Ref' || (name === 'Fn::GetAtt' && second === 'GroupId')) {
     const { id } = claim.member.resource.stack;
-    const sibling = claim.tree.members.find(({ resource: { stack } }) => stack.id === id && stack.logicalId === first);
+    const sibling = claim.siblings.find(({ resource: { stack } }) => stack.id === id && stack.logicalId === first);
     if (first === 'AWS::NoValue') return '';
     return sibling ? literal(sibling.physicalId) : ANYTHING;
   }

@@ -41,6 +41,7 @@ export class DiagnosisContext {
   readonly tree?: StackTree;
   private readonly idsToDelete: Set<string>;
   private readonly members = new Map<string, Member[]>();
+  private readonly membersByResource: Map<Resource, Member>;
 
   constructor(parts: ContextParts) {
     this.aws = parts.aws;
@@ -54,6 +55,7 @@ export class DiagnosisContext {
     this.toDelete = parts.toDelete;
     this.tree = parts.tree;
     this.idsToDelete = new Set(parts.toDelete.map(({ id }) => id));
+    this.membersByResource = new Map(parts.tree?.members.map((member) => [member.resource, member]));
     for (const member of parts.tree?.members ?? []) {
       this.members.set(member.physicalId, [...(this.members.get(member.physicalId) ?? []), member]);
     }
@@ -65,7 +67,7 @@ export class DiagnosisContext {
   }
 
   memberFor(resource: Resource): Member | undefined {
-    return this.tree?.members.find((member) => member.resource === resource);
+    return this.membersByResource.get(resource);
   }
 
   /** A resource as CloudFormation names it. A custom resource's `id` is only its logical id. */

@@ -8,7 +8,7 @@ const linesFor = ({ name, status, detail, mend }: Check): string[] => [
 ];
 
 export async function doctorCommand(options: CommonOptions, terminal: Terminal): Promise<ExitStatus> {
-  const checks = await withAws(options, undefined, (aws) => runChecks(aws, process.env.SLACK_API_URL));
+  const checks = await withAws(options, { clock: terminal }, (aws) => runChecks(aws, process.env.SLACK_API_URL));
   const healthy = checks.every(({ status }) => status === 'ok');
   terminal.print(options.json ? asJson({ healthy, checks }) : checks.flatMap(linesFor).map(plain).join('\n'));
   return healthy ? 0 : 1;

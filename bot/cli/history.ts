@@ -52,7 +52,7 @@ export async function historyCommand(
 ): Promise<ExitStatus> {
   const wanted = pasted === undefined ? undefined : parseTarget(pasted);
   // The table is in the deployment's home region, wherever the target is.
-  const records = await withAws(options, undefined, async (aws) => {
+  const records = await withAws(options, { clock: terminal }, async (aws) => {
     const { tableName } = await findDeployment(aws);
     const found: JournalRecord[] = [];
     for await (const record of wholeJournal(aws.client(DynamoDBClient), tableName)) {

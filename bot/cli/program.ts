@@ -3,7 +3,7 @@ import { Command, CommanderError, InvalidArgumentError, Option } from 'commander
 import type { FixOptions } from './fix.ts';
 import type { ScanOptions } from './scan.ts';
 import type { CommonOptions } from './session.ts';
-import { type ExitStatus, plain, type Terminal } from './terminal.ts';
+import { asJson, type ExitStatus, plain, type Terminal } from './terminal.ts';
 
 const TARGET =
   'a stack’s name or ARN, a vpc-, subnet-, sg-, igw-, rtb- or acl- id, an EKS cluster’s ARN, or a console URL';
@@ -17,6 +17,13 @@ function seconds(text: string): number {
 
 export async function runProgram(words: string[], terminal: Terminal): Promise<ExitStatus> {
   let status: ExitStatus = 0;
+  let soFar = (): object => ({ blockers: [] });
+  // The words may not parse, and a program that asked for JSON must get it all the same.
+  const wantsJson = words.includes('--json');
+  const printError = (error: string): void => {
+    if (wantsJson) terminal.print(asJson({ ...soFar(), finished: false, error }));
+  };
+  if (wantsJson) terminal.beforeSignal?.((signal) => printError(`Interrupted by ${signal}.`));
   const program = new Command('unstuck')
     .description('Names what blocks an AWS teardown, and removes what is abandoned.')
     .addHelpText('after', '\nExit status: 0 nothing blocks, 1 something blocks or is left, 2 bad usage or an error.')
@@ -47,11 +54,11 @@ export async function runProgram(words: string[], terminal: Terminal): Promise<E
     )
     .option('--yes', 'also approve every step that is offered, except emptying')
     .option('--destroy-data', 'with --yes: approve emptying too')
-    .option('--poll-interval <seconds>', 'the wait between two looks', seconds, 10)
+    .option('--poll-interval <seconds>', 'the wait between two polls', seconds, 10)
     .option('--timeout <seconds>', 'stop waiting after this long', seconds, 7200)
     .addOption(json)
     .action(async (target: string, options: FixOptions) => {
-      status = await (await import('./fix.ts')).fixCommand(target, options, terminal);
+      status = await (await import('./fix.ts')).fixCommand(target, options, terminal, (report) => (soFar = report));
     });
 
   command('scan', 'List stuck stacks, and what deleted clusters left. Only reads.')
@@ -82,8 +89,11 @@ export async function runProgram(words: string[], terminal: Terminal): Promise<E
     await program.parseAsync(words, { from: 'user' });
     return status;
   } catch (error) {
-    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
-    terminal.note(`unstuck: ${plain((await import('./causes.ts')).causeOf(error))}`);
+    const isUsage = error instanceof CommanderError;
+    if (isUsage && error.exitCode === 0) return 0;
+    const cause = isUsage ? error.message.replace(/^error: /, '') : (await import('./causes.ts')).causeOf(error);
+    if (!isUsage) terminal.note(`unstuck: ${plain(cause)}`);
+    printError(cause);
     return 2;
   }
 }

@@ -41,7 +41,7 @@ function entry({ subject, blockers }: Diagnosis): string[] {
 }
 
 export async function scanCommand(options: ScanOptions, terminal: Terminal): Promise<ExitStatus> {
-  const scans = await withAws(options, undefined, (aws) => scanAll(aws, options, terminal));
+  const scans = await withAws(options, { clock: terminal }, (aws) => scanAll(aws, options, terminal));
   const stacks = scans.flatMap((scan) => scan.stacks);
   const clusters = scans.flatMap((scan) => scan.clusters);
   const errors = scans.flatMap(({ region, errors: messages }) => messages.map((message) => ({ region, message })));

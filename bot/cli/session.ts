@@ -1,6 +1,10 @@
 import { STSClient } from '@aws-sdk/client-sts';
+import pTimeout from 'p-timeout';
 import { Aws } from '../aws/aws.ts';
+import { Calls, type Limits, OutOfTimeError } from '../aws/calls.ts';
+import { Pacer } from '../aws/pacer.ts';
 import type { Target } from '../core/target.ts';
+import type { Clock } from '../core/time.ts';
 
 export interface CommonOptions {
   region?: string;
@@ -13,7 +17,7 @@ export class UsageError extends Error {
 }
 
 /** The region comes from the target, then `--region`, then the SDK's usual settings. */
-async function connect(options: CommonOptions, target?: Target): Promise<Aws> {
+async function connect(options: CommonOptions, limits: Limits, target?: Target): Promise<Aws> {
   const profile = options.profile?.trim();
   const asked = options.region?.trim().toLowerCase();
   if (asked !== undefined && !/^[a-z]{2,4}(-[a-z]+)+-\d+$/.test(asked)) {
@@ -26,22 +30,25 @@ async function connect(options: CommonOptions, target?: Target): Promise<Aws> {
   const region = await config.region().catch((cause: unknown) => {
     throw new UsageError('No AWS region is set. Pass --region, or set AWS_REGION.', { cause });
   });
-  await config.credentials().catch((cause: unknown) => {
+  const milliseconds = Math.max(1, (limits.deadline ?? Infinity) - limits.pacer.clock.now());
+  const message = new OutOfTimeError('The time ran out while waiting for AWS credentials.');
+  await pTimeout(config.credentials(), { milliseconds, message }).catch((cause: unknown) => {
+    if (cause === message) throw message;
     const whose = profile ? ` for profile ${profile}` : '';
     throw new UsageError(`No AWS credentials were found${whose}: ${(cause as Error).message.split('\n')[0]}`, {
       cause,
     });
   });
-  return new Aws({ region, profile, credentials: config.credentials });
+  return new Aws({ region, profile, credentials: config.credentials }, new Calls(limits));
 }
 
 /** Runs a command's work with a connection to AWS, and closes that afterwards. */
 export async function withAws<Result>(
   options: CommonOptions,
-  target: Target | undefined,
+  { target, clock, ...limits }: { target?: Target; clock: Clock } & Omit<Limits, 'pacer'>,
   work: (aws: Aws) => Promise<Result>,
 ): Promise<Result> {
-  const aws = await connect(options, target);
+  const aws = await connect(options, { ...limits, pacer: new Pacer(clock) }, target);
   try {
     return await work(aws);
   } finally {

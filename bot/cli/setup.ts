@@ -96,6 +96,6 @@ export async function setUp(aws: Aws, terminal: Terminal, ask: AskSecret, slackA
 }
 
 export const setupCommand = (options: CommonOptions, terminal: Terminal): Promise<ExitStatus> =>
-  withAws(options, undefined, (aws) =>
+  withAws(options, { clock: terminal }, (aws) =>
     setUp(aws, terminal, secretPrompts(process.stdin, process.stderr), process.env.SLACK_API_URL),
   );

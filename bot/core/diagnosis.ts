@@ -58,6 +58,8 @@ export interface Resource {
     since: number;
     cdkPath?: string;
   };
+  /** How long a healthy delete of its type can take, if that is a slow one. */
+  usualDeleteTime?: number;
   /** Where it is, if that is already known. */
   vpcId?: string;
   /** It is a way in or out for these subnets: a gateway, route, endpoint, attachment, peering or VPN. */

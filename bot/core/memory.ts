@@ -1,4 +1,4 @@
-import type { Actionable, Blocker } from './blocker.ts';
+import type { Actionable, Blocker, Step } from './blocker.ts';
 import type { ClusterRecord } from './cluster.ts';
 
 interface Attempts {
@@ -19,6 +19,8 @@ export interface Memory {
   kept?: string[];
   /** A blocker that needed a person has held the stack. Whoever moved it may have been rescuing the stack. */
   wasHeld?: boolean;
+  /** The IAM actions of changes that AWS has denied, where one denial ends them all. */
+  deniedActions?: string[];
   /** By kind. One attempt covers the blockers of that kind that were known when it began. */
   attempts: Record<string, Attempts>;
 }
@@ -26,6 +28,10 @@ export interface Memory {
 /** Whether a person chose to keep the blocker, or something that its step would delete or cut off. */
 export const touchesKept = ({ id, step }: Blocker, kept: string[] = []): boolean =>
   kept.includes(id) || (step?.checked ?? []).some(({ ref }) => kept.includes(ref.id));
+
+/** The first of these actions that the step calls. */
+export const deniedIn = ({ permissions }: Step, deniedActions: string[] = []): string | undefined =>
+  deniedActions.find((action) => permissions.some(({ actions }) => actions.includes(action)));
 
 export const emptyMemory = (): Memory => ({ clusters: [], companions: [], attempts: {} });
 

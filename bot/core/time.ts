@@ -5,6 +5,11 @@ export const MINUTE = 60 * SECOND;
 export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 
+export interface Clock {
+  now(): number;
+  sleep(time: number): Promise<void>;
+}
+
 /** A resource that has been deleting for this long is reported, without waiting for CloudFormation's hour. */
 export const HANG_AFTER = 15 * MINUTE;
 

@@ -13,6 +13,7 @@ import type { Target } from '../core/target.ts';
 import { HANG_AFTER } from '../core/time.ts';
 import { discover } from './discover.ts';
 import { ALL_KINDS } from './kinds.ts';
+import { type Poll, pollFor } from './poll.ts';
 import { clusterNameIn, placeOf, rootStackFor } from './resolve.ts';
 import { remnantsOf } from './remnants.ts';
 import { failuresIn } from './reports/failures.ts';
@@ -33,6 +34,8 @@ export interface DiagnoseOptions {
   now: number;
   /** How long a resource may be deleting before it counts as hanging. */
   hangAfter?: number;
+  /** Told what holds the resources that failed, before anything has been checked. */
+  onFirstHolders?: (soFar: Diagnosis, labels: string[]) => void;
 }
 
 export interface Examination {
@@ -42,6 +45,8 @@ export interface Examination {
   /** The memory, with what this reading has added. */
   memory: Memory;
   readAt: number;
+  /** Absent where nothing is meant to go. */
+  poll?: Poll;
 }
 
 interface SetDiagnosis {
@@ -89,7 +94,12 @@ async function diagnoseSet(
   });
   const gaps = [...(resourceSet.gaps ?? []), ...(tree?.gaps ?? [])];
 
-  const { resources, findings } = await discover(context, { gaps, companions: memory.companions, hypothetical });
+  const { resources, findings } = await discover(context, {
+    gaps,
+    companions: memory.companions,
+    hypothetical,
+    onFirstHolders: (labels) => options.onFirstHolders?.({ subject, resources: toDelete, blockers: [] }, labels),
+  });
   const { blockers: verified, remaining } = await verify(findings, context, hypothetical);
   const situation = { subject, resources, remaining, actor, memory, now };
   const failures = await failuresIn(context);
@@ -124,9 +134,7 @@ async function withResourceState(subject: Subject, { context, resources: [itself
   );
 }
 
-/** Reads the account and names the blockers. It changes nothing. */
-export async function diagnose(connection: Aws, target: Target, options: DiagnoseOptions): Promise<Examination> {
-  const aws = connection.fresh();
+async function examine(aws: Aws, target: Target, options: DiagnoseOptions): Promise<Examination> {
   const { subject, resourceSets } = await readTarget(aws, target);
   const answers = await Promise.all(resourceSets.map((resourceSet) => diagnoseSet(aws, subject, resourceSet, options)));
 
@@ -155,5 +163,14 @@ export async function diagnose(connection: Aws, target: Target, options: Diagnos
     runs: new Map(answers.flatMap(({ runs }) => runs).toReversed()),
     memory: isHeld ? { ...memory, wasHeld: true } : memory,
     readAt: options.now,
+    poll: answers[0] && pollFor(answers[0].context, blockers),
   };
 }
+
+/** Like `diagnose`, in a reading that has just begun. */
+export const diagnoseIn = (reading: Aws, target: Target, options: DiagnoseOptions): Promise<Examination> =>
+  examine(reading, target, options).finally(() => reading.calls?.throwIfCutShort());
+
+/** Reads the account and names the blockers. It changes nothing, and throws if its time or its credentials run out. */
+export const diagnose = (connection: Aws, target: Target, options: DiagnoseOptions): Promise<Examination> =>
+  diagnoseIn(connection.fresh(), target, options);

@@ -6,6 +6,7 @@ import { type Finding, type Identity, withoutStep } from '../blockers/kind.ts';
 import { subnetsServedBy } from '../blockers/network/connectivity.ts';
 import { identifyAll } from '../blockers/network/interfaces.ts';
 import { VPC } from '../blockers/network/locate.ts';
+import { hasFailed } from '../blockers/resource-status.ts';
 import { ABANDONED } from '../blockers/stack/abandoned.ts';
 import { failedLookup, unseenWorkloads } from '../blockers/unknown.ts';
 import { isStricter } from '../core/blocker.ts';
@@ -72,6 +73,17 @@ class Search {
       await Promise.all(findings.map((finding) => this.examineInTurn(finding)));
     });
     await Promise.all(searches);
+  }
+
+  /** The labels of what holds these resources, without what the stack has yet to delete itself. */
+  async holdersOf(resources: Resource[]): Promise<string[]> {
+    await Promise.all(resources.map((resource) => this.examine(resource)));
+    const isOwn = (identity: Identity): boolean => this.context.member(identity)?.disposition === 'pending';
+    return [...this.merged.values()]
+      .filter(({ blocks }) => resources.some(({ id }) => blocks.has(id)))
+      .filter(({ finding }) => finding.kind !== 'unknown' && !identitiesOf(finding).some(isOwn))
+      .map(({ finding }) => finding.label)
+      .sort();
   }
 
   /** What holds a blocker matters only if the blocker could otherwise be removed. */
@@ -169,20 +181,25 @@ export interface DiscoverOptions {
   companions: string[];
   /** Nobody has asked for the delete, so nothing can be cut off. */
   hypothetical: boolean;
+  /** Told the labels of what holds the resources that failed, as soon as those are known. */
+  onFirstHolders: (labels: string[]) => void;
 }
 
 export async function discover(
   context: DiagnosisContext,
-  { gaps, companions, hypothetical }: DiscoverOptions,
+  { gaps, companions, hypothetical, onFirstHolders }: DiscoverOptions,
 ): Promise<Discovery> {
   const { toDelete, subject, clusters } = context;
   const search = new Search(context);
   for (const error of gaps) search.noteGap(error);
   const withConnectivity = (resources: Resource[]) =>
     Promise.all(resources.map((resource) => search.withConnectivity(resource)));
+  // These start first, so that their calls do not queue behind those for the rest.
+  const first = search.holdersOf(toDelete.filter(hasFailed)).then(onFirstHolders);
   const [certain, perhaps] = await Promise.all([
     hypothetical ? toDelete : withConnectivity(toDelete),
     hypothetical ? [] : withConnectivity(context.perhapsDeleted),
+    first,
     ...toDelete.map((resource) => search.examine(resource)),
     ...(subject.phase === 'live' ? [] : clusters.known).map(({ name }) => search.examineCluster(name)),
     ...(hypothetical ? [] : companions).map((id) => search.examine({ id, type: COMPANION, label: id })),

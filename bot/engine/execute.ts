@@ -1,6 +1,7 @@
 // Execute: takes the steps that the rules allow, each under its own permissions.
 import pMap from 'p-map';
 import type { Aws } from '../aws/aws.ts';
+import { ChangeDelayedError, OutOfTimeError } from '../aws/calls.ts';
 import { describeFailure } from '../aws/errors.ts';
 import type { Run } from '../blockers/kind.ts';
 import type { Actionable, Step } from '../core/blocker.ts';
@@ -13,7 +14,6 @@ import { RefusalError } from './retry/refusal.ts';
 
 /** After this long, the account is read again before another step starts. */
 const FRESH_FOR = 2 * MINUTE;
-/** EC2 refills five changes a second. */
 const STEPS_AT_ONCE = 4;
 
 export interface Progress {
@@ -35,6 +35,8 @@ export type Outcome = { result: 'done' } | { result: 'unfinished' } | { result: 
 export interface Host {
   now(): number;
   outOfTime(): boolean;
+  /** Whether AWS has already denied something that this step calls. */
+  isDenied?(step: Step): boolean;
   /** Runs `work` with the permissions of this step. */
   withAccess<Result>(step: Step, work: (aws: Aws) => Promise<Result>): Promise<Result>;
   /** Called before the step. If it throws, the step is not taken and the pass fails. */
@@ -65,6 +67,8 @@ async function attempt(
       outcome: { result: (await host.withAccess(action.blocker.step, (aws) => run(aws, runContext))) ?? 'done' },
     };
   } catch (error) {
+    const wasCutShort = error instanceof ChangeDelayedError || (error instanceof OutOfTimeError && !error.mayHaveActed);
+    if (wasCutShort) return { outcome: { result: 'unfinished' } };
     const refusal = error instanceof RefusalError ? error.message : undefined;
     return { outcome: { result: 'failed', error: refusal ?? describeFailure(error) }, refusal };
   }
@@ -80,7 +84,7 @@ export async function act(examination: Examination, given: Approval[], host: Hos
 
   const take = async (blocker: Actionable): Promise<void> => {
     const run = runs.get(blocker.key);
-    if (!run || host.outOfTime() || host.now() - plannedAt > FRESH_FOR) return;
+    if (!run || host.isDenied?.(blocker.step) || host.outOfTime() || host.now() - plannedAt > FRESH_FOR) return;
     const skips = blocker.step.retry ? plan.skips : [];
     const approved = [blocker, ...skips].find(({ tier }) => tier === 'approval');
     const approval = approved && approvalFor(approved, given, plannedAt);

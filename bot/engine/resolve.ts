@@ -4,7 +4,7 @@ import { type Aws, once } from '../aws/aws.ts';
 import { CLUSTER_TYPES } from '../aws/eks.ts';
 import { securityGroupsBy } from '../aws/network.ts';
 import { Place } from '../aws/place.ts';
-import { describeStack, type KnownStack, listResources, listStacks, stackOwning } from '../aws/stacks.ts';
+import { describeStack, type KnownStack, listResources, newestStacks, stackOwning } from '../aws/stacks.ts';
 import { tagsOf } from '../aws/tags.ts';
 import { STACK_TAG } from '../core/tags.ts';
 import { type Target, TargetError } from '../core/target.ts';
@@ -22,13 +22,21 @@ export const clusterNameIn = (id: string): string => id.split('/').at(-1) ?? id;
 
 /** CloudFormation finds a deleted stack only by its ARN, and any stack only in its exact case. */
 async function searchByName(aws: Aws, name: string): Promise<KnownStack | undefined> {
-  const similar = (await listStacks(aws)).filter(({ StackName }) => StackName?.toLowerCase() === name.toLowerCase());
+  const [live, deleted] = await Promise.all([newestStacks(aws, 'live'), newestStacks(aws, 'deleted')]);
+  const similar = [...live.stacks, ...deleted.stacks].filter(
+    ({ StackName }) => StackName?.toLowerCase() === name.toLowerCase(),
+  );
   const [latest] = similar
     .filter(({ StackName }) => StackName === name)
     .toSorted((a, b) => Number(b.DeletionTime) - Number(a.DeletionTime));
   if (latest?.StackId) return describeStack(aws, latest.StackId);
   const others = [...new Set(similar.flatMap(({ StackName }) => StackName ?? []))];
-  if (others.length === 0) return undefined;
+  if (others.length === 0 && deleted.complete) return undefined;
+  if (others.length === 0) {
+    throw new TargetError(
+      `There is no stack ${name} in ${aws.region}, nor among its ${deleted.stacks.length} newest deleted stacks. For an older one, give its ARN.`,
+    );
+  }
   throw new TargetError(`There is no stack ${name} in ${aws.region}. Case matters: did you mean ${listOf(others)}?`);
 }
 

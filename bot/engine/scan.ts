@@ -8,7 +8,9 @@ import { tagsOf } from '../aws/tags.ts';
 import { claimsIn } from '../core/cluster.ts';
 import type { Diagnosis } from '../core/diagnosis.ts';
 import { emptyMemory } from '../core/memory.ts';
+import { isOnCourse } from '../core/progress.ts';
 import type { Target } from '../core/target.ts';
+import { HANG_AFTER } from '../core/time.ts';
 import { diagnose } from './diagnose.ts';
 import { stuckStacks } from './stuck-stacks.ts';
 
@@ -20,7 +22,6 @@ const LEFTOVER_TYPES = [
   'elasticloadbalancing:loadbalancer',
   'elasticloadbalancing:targetgroup',
 ];
-/** CloudFormation throttles early. */
 const DIAGNOSES_AT_ONCE = 3;
 
 export interface RegionScan {
@@ -67,7 +68,11 @@ export async function scanRegion(aws: Aws, now: () => number): Promise<RegionSca
       noting(`${target.id}: `),
     );
   const targets = [...stuck.map(({ id }) => ({ type: 'stack' as const, id })), ...clusters];
-  const diagnoses = (await pMap(targets, look, { concurrency: DIAGNOSES_AT_ONCE })).flat();
+  const isOnlySlow = (diagnosis: Diagnosis): boolean =>
+    isOnCourse(diagnosis, now(), HANG_AFTER) && diagnosis.blockers.every(({ tier }) => tier === 'wait');
+  const diagnoses = (await pMap(targets, look, { concurrency: DIAGNOSES_AT_ONCE }))
+    .flat()
+    .filter((diagnosis) => diagnosis.subject.type !== 'stack' || !isOnlySlow(diagnosis));
   return {
     region: aws.region,
     // A stuck stack's cluster leads to that stack again.

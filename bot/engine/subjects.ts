@@ -54,7 +54,7 @@ function protectionOf({ root, stacks, members }: StackTree): string | undefined 
 const pendingIn = ({ members }: StackTree): Resource[] =>
   members.filter(({ disposition }) => disposition === 'pending').map(({ resource }) => resource);
 
-const wholeStack = (tree: StackTree): Resource[] => [
+export const wholeStack = (tree: StackTree): Resource[] => [
   { id: tree.root.StackId, type: STACK_TYPE, label: `stack ${tree.root.StackName}` },
   ...pendingIn(tree),
 ];
@@ -80,6 +80,25 @@ async function droppedBy(aws: Aws, tree: StackTree): Promise<ResourceSet[]> {
   return [...(unowned.length > 0 ? [{ toDelete: unowned }] : []), ...all.filter((resourceSet) => resourceSet.tree)];
 }
 
+/** Without the time of its request, which takes the stack's history. */
+export function stackSubject(tree: StackTree): Subject {
+  const { root } = tree;
+  const place = placeOfArn(root.StackId);
+  return {
+    type: 'stack',
+    id: root.StackId,
+    name: root.StackName,
+    account: place.account,
+    region: place.region,
+    phase: phaseOf(tree),
+    status: root.StackStatus,
+    tags: tagsOf(root.Tags),
+    forced: root.DeletionMode === 'FORCE_DELETE_STACK',
+    protection: protectionOf(tree),
+    link: place.stackLink(root.StackId),
+  };
+}
+
 /** `focus` narrows the look at a live stack to the one resource that somebody asked about. */
 export async function readStackTarget(aws: Aws, root: KnownStack, focus?: string): Promise<ResolvedTarget> {
   const requested = root.StackStatus === 'DELETE_FAILED' || root.StackStatus === 'DELETE_IN_PROGRESS';
@@ -89,21 +108,7 @@ export async function readStackTarget(aws: Aws, root: KnownStack, focus?: string
     readTree(aws, root),
     requested ? lastDeleteRequest(aws, root.StackId).catch(noteGap) : undefined,
   ]);
-  const place = placeOfArn(root.StackId);
-  const subject: Subject = {
-    type: 'stack',
-    id: root.StackId,
-    name: root.StackName,
-    account: place.account,
-    region: place.region,
-    phase: phaseOf(tree),
-    status: root.StackStatus,
-    tags: tagsOf(root.Tags),
-    requestedAt,
-    forced: root.DeletionMode === 'FORCE_DELETE_STACK',
-    protection: protectionOf(tree),
-    link: place.stackLink(root.StackId),
-  };
+  const subject = { ...stackSubject(tree), requestedAt };
   if (subject.phase !== 'live') return { subject, resourceSets: [{ toDelete: wholeStack(tree), tree, gaps }] };
   if (focus) return { subject, resourceSets: [{ toDelete: [bareResource(focus)], hypothetical: true }] };
   const dropped = (await droppedBy(aws, tree).catch(noteGap)) ?? [];

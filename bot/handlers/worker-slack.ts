@@ -4,18 +4,13 @@ import { WebAPIRateLimitedError } from '@slack/web-api';
 import type { Aws } from '../aws/aws.ts';
 import { unless } from '../aws/errors.ts';
 import type { Notifier } from '../incident/ports/notifier.ts';
-import { MINUTE, SECOND } from '../core/time.ts';
+import { type Clock, MINUTE, SECOND } from '../core/time.ts';
 import { createNotifier } from '../slack/notifier.ts';
 import { slackSecretIn, type WorkerSettings } from './settings.ts';
 
 const SECRET_LASTS = 5 * MINUTE;
 /** A channel takes a message a second. A longer wait is left to the schedule. */
 const MAX_SLEEP = 3 * SECOND;
-
-export interface Clock {
-  now: () => number;
-  sleep: (time: number) => Promise<void>;
-}
 
 export const isRateLimit = (error: unknown): error is WebAPIRateLimitedError => error instanceof WebAPIRateLimitedError;
 

@@ -9,9 +9,12 @@ import middy from '@middy/core';
 import type { Context, SQSBatchResponse, SQSEvent, SQSRecord } from 'aws-lambda';
 import pMap from 'p-map';
 import { Aws, type AwsSettings } from '../aws/aws.ts';
+import { Calls } from '../aws/calls.ts';
+import type { Reserve } from '../aws/pacer.ts';
+import type { Clock } from '../core/time.ts';
 import { WAITS, type Waits } from '../incident/state/incident.ts';
 import { queued, type WakeUp } from '../incident/ports/wake-up.ts';
-import type { Bot } from '../incident/bot.ts';
+import { type Bot, deadlineOf } from '../incident/bot.ts';
 import { refreshDigest } from '../incident/digest.ts';
 import { receiveClick, receiveCommand } from '../incident/people.ts';
 import { reconcileIncident } from '../incident/reconcile.ts';
@@ -22,9 +25,9 @@ import { messageIn } from './queue-messages.ts';
 import type { WorkerSettings } from './settings.ts';
 import { createMonitor, type WorkerLogger, type WorkerMetrics } from './worker-monitor.ts';
 import { METRICS } from './worker-needs.ts';
-import { type Clock, notifierOnceSetUp } from './worker-slack.ts';
+import { sharedPacer } from './worker-pacer.ts';
+import { notifierOnceSetUp } from './worker-slack.ts';
 
-/** With the queue's cap on concurrency, this bounds the load on the account's API rates. */
 const INCIDENTS_AT_ONCE = 3;
 const SQS_BATCH = 10;
 
@@ -37,6 +40,8 @@ export interface WorkerOptions {
   slackApiUrl?: string;
   clock?: Clock;
   waits?: Waits;
+  /** Where request rates are reserved, if not in the table. */
+  reserve?: Reserve;
   logger?: WorkerLogger;
   metrics?: WorkerMetrics;
 }
@@ -98,27 +103,29 @@ export function createWorker(options: WorkerOptions): Worker {
   } = options;
   const home = new Aws(options.home ?? options.aws);
   const connections = new Map<string, Aws>();
-  const connectionTo = byRegion((region) => new Aws({ ...options.aws, region }), connections);
   const loadNotifier = notifierOnceSetUp(home, settings, clock, options.slackApiUrl);
+  const now = (): number => clock.now();
   const parts = {
     settings,
     waits,
-    now: clock.now,
-    store: createStore(home.client(DynamoDBClient), settings.tableName, clock.now),
+    now,
+    store: createStore(home.client(DynamoDBClient), settings.tableName, now),
     monitor: createMonitor(logger, metrics),
-    aws: (region: string) => connectionTo(region).fresh(),
     enqueue: (wakeUps: WakeUp[]) => enqueue(home, settings.queueUrl, wakeUps),
   };
 
+  const pacer = sharedPacer(clock, options.reserve ?? parts.store.reserve, parts.monitor);
+  const connectionTo = byRegion((region) => new Aws({ ...options.aws, region }, new Calls({ pacer })), connections);
+
   async function work(event: SQSEvent, context: Context): Promise<SQSBatchResponse> {
+    const timeLeft = (): number => context.getRemainingTimeInMillis();
+    const aws = (region: string): Aws => connectionTo(region).fresh({ deadline: deadlineOf({ now, timeLeft }) });
     let loading: Promise<Bot | undefined> | undefined;
     /** Nothing until Slack is set up. The first sweep after that finds whatever has got stuck meanwhile. */
     const loadBot = () =>
-      (loading ??= loadNotifier().then(
-        (notifier) => notifier && { ...parts, notifier, timeLeft: () => context.getRemainingTimeInMillis() },
-      ));
+      (loading ??= loadNotifier().then((notifier) => notifier && { ...parts, notifier, aws, timeLeft }));
     // A stack's root never changes, so one batch shares those reads.
-    const reader = byRegion(parts.aws);
+    const reader = byRegion(aws);
     const incidents = new Set<string>();
     const digests = new Set<string>();
 

@@ -2,13 +2,14 @@
 // has no stack tag. So a stack's incident indexes its clusters in the table, and the stack's own records confirm it.
 import type { Aws } from '../aws/aws.ts';
 import { clustersIn } from '../aws/cluster-vpcs.ts';
+import { deletedStackWithCluster } from '../aws/deleted-stacks.ts';
 import { Place } from '../aws/place.ts';
 import { readTree } from '../aws/stack-tree.ts';
 import { describeStack } from '../aws/stacks.ts';
 import type { ClusterRecord } from '../core/cluster.ts';
 import type { Target } from '../core/target.ts';
-import { MINUTE } from '../core/time.ts';
-import { isBeingDeleted } from '../engine/resolve.ts';
+import { DAY, MINUTE } from '../core/time.ts';
+import { isBeingDeleted, placeOfArn } from '../engine/resolve.ts';
 import type { Store } from './ports/store.ts';
 import type { IncidentAccess } from './reconcile-context.ts';
 
@@ -27,6 +28,14 @@ export async function indexClusters(
   }
 }
 
+async function hadCluster(aws: Aws, stackId: string, name: string, deleteSeenAt: number): Promise<boolean> {
+  const root = await describeStack(aws, stackId);
+  if (!root || !isBeingDeleted(root) || (root.CreationTime?.getTime() ?? Infinity) > deleteSeenAt) return false;
+  return clustersIn(await readTree(aws, root)).some(
+    ({ physicalId, resource }) => physicalId === name && deleteSeenAt <= resource.stack.since + CLOCK_SLACK,
+  );
+}
+
 /** The root stack that still had this cluster when DeleteCluster was called. A later cluster of the same name has none. */
 export async function stackThatDeleted(
   store: Pick<Store, 'indexedStack'>,
@@ -36,10 +45,18 @@ export async function stackThatDeleted(
 ): Promise<Required<Target> | undefined> {
   if (deleteSeenAt === undefined) return undefined;
   const stack = await store.indexedStack(clusterArn);
-  const root = stack && (await describeStack(aws, stack.id));
-  if (!root || !isBeingDeleted(root) || (root.CreationTime?.getTime() ?? Infinity) > deleteSeenAt) return undefined;
-  const hadIt = clustersIn(await readTree(aws, root)).some(
-    ({ physicalId, resource }) => physicalId === name && deleteSeenAt <= resource.stack.since + CLOCK_SLACK,
-  );
-  return hadIt ? stack : undefined;
+  return stack && (await hadCluster(aws, stack.id, name, deleteSeenAt)) ? stack : undefined;
+}
+
+/** The same, among the latest deleted stacks. One that the deployment does not watch has no incident to index it. */
+export async function unindexedStackThatDeleted(
+  aws: Aws,
+  { name, deleteSeenAt }: ClusterRecord,
+): Promise<Required<Target> | undefined> {
+  if (deleteSeenAt === undefined) return undefined;
+  const stack = (await deletedStackWithCluster(aws, name, deleteSeenAt - DAY))?.root;
+  const id = stack?.RootId ?? stack?.StackId;
+  if (id === undefined || !(await hadCluster(aws, id, name, deleteSeenAt))) return undefined;
+  const { account, region } = placeOfArn(id);
+  return { type: 'stack', id, account, region };
 }

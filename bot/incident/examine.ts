@@ -1,13 +1,16 @@
 // Reads the account for an incident.
 import { parse, validate } from '@aws-sdk/util-arn-parser';
+import { OutOfTimeError } from '../aws/calls.ts';
 import { describeFailure, isDenied } from '../aws/errors.ts';
-import type { BotActor } from '../core/diagnosis.ts';
+import type { BotActor, Diagnosis } from '../core/diagnosis.ts';
 import { TargetError } from '../core/target.ts';
-import { diagnose, type Examination } from '../engine/diagnose.ts';
+import type { Examination } from '../engine/diagnose.ts';
 import type { BotSettings, Needs } from './bot.ts';
 import { indexClusters } from './cluster-owner.ts';
+import { type FirstMessageAccess, type FirstMessageNeeds, showFirstHolders } from './first-message.ts';
 import { handOverIfOwned } from './hand-over.ts';
 import { applyPendingKeeps } from './keeps.ts';
+import { readAccount } from './read-account.ts';
 import type { IncidentAccess } from './reconcile-context.ts';
 import type { Incident } from './state/incident.ts';
 import { subjectOf } from './state/status.ts';
@@ -35,16 +38,33 @@ function actorFor(settings: BotSettings, { target: { id }, triggers }: Incident,
   };
 }
 
+type ReadNeeds = FirstMessageNeeds & Needs<'aws' | 'waits'>;
+type ReadAccess = FirstMessageAccess &
+  IncidentAccess<'accountRead' | 'readFailed' | 'handedOver' | 'signsDiagnosed', 'signals'>;
+
+export interface ReadOptions {
+  watchingSince: number;
+  /** Whether a cheap look is not enough, even for a delete that is going well. */
+  inFull?: boolean;
+}
+
 async function read(
-  bot: Needs<'settings' | 'aws' | 'waits' | 'now'>,
-  incident: Incident,
-  watchingSince: number,
+  bot: ReadNeeds,
+  context: ReadAccess,
+  { watchingSince, inFull = false }: ReadOptions,
 ): Promise<Examination> {
-  const { target, memory } = incident;
+  const { incident } = context;
+  const { memory } = incident;
   const now = bot.now();
   const actor = actorFor(bot.settings, incident, watchingSince);
+  let showing: Promise<unknown> | undefined;
+  const onFirstHolders = (soFar: Diagnosis, labels: string[]): void => {
+    // If the lease is lost, the next save says so.
+    showing ??= showFirstHolders(bot, context, soFar, labels).catch(() => undefined);
+  };
   try {
-    return await diagnose(bot.aws(target.region), target, { actor, memory, now, hangAfter: bot.waits.hang });
+    const options = { actor, memory, now, hangAfter: bot.waits.hang, onFirstHolders };
+    return await readAccount(bot, context, options, inFull).finally(() => showing);
   } catch (error) {
     if (!(error instanceof TargetError)) throw error;
     const subject = { ...subjectOf(incident), phase: 'deleted' as const };
@@ -52,16 +72,10 @@ async function read(
   }
 }
 
-type ReadNeeds = Needs<'settings' | 'store' | 'monitor' | 'aws' | 'waits' | 'now'>;
-
-async function readOnce(
-  bot: ReadNeeds,
-  context: IncidentAccess<'accountRead' | 'readFailed' | 'handedOver'>,
-  watchingSince: number,
-): Promise<Reading> {
+async function readOnce(bot: ReadNeeds, context: ReadAccess, options: ReadOptions): Promise<Reading> {
   const { target, formerTags } = context.incident;
   try {
-    const examination = await read(bot, context.incident, watchingSince);
+    const examination = await read(bot, context, options);
     const { diagnosis, memory, readAt } = examination;
     if (await handOverIfOwned(bot, context, diagnosis.subject)) return {};
     const subject = { ...diagnosis.subject, tags: { ...formerTags, ...diagnosis.subject.tags } };
@@ -71,8 +85,10 @@ async function readOnce(
   } catch (error) {
     bot.monitor.failed('Could not read the account', error, { target: target.id });
     context.apply.readFailed();
-    const { failedReads, triggers } = context.incident;
-    const lasts = isDenied(error) || failedReads >= FAILED_READS_TO_TELL || triggers.asked;
+    const { failedReads, triggers, shouldNotify } = context.incident;
+    const hasFailed = context.signals.some((signal) => signal.type === 'stack-event' && signal.what === 'failed');
+    const isAwaited = triggers.asked ?? (error instanceof OutOfTimeError && (shouldNotify || hasFailed));
+    const lasts = isDenied(error) || failedReads >= FAILED_READS_TO_TELL || isAwaited;
     return { problem: lasts ? describeFailure(error) : undefined };
   }
 }
@@ -80,12 +96,12 @@ async function readOnce(
 /** Every reading comes from here, so none that is acted on lists a blocker whose "Keep this" is still pending. */
 export async function examine(
   bot: ReadNeeds,
-  context: IncidentAccess<'accountRead' | 'readFailed' | 'handedOver' | 'clusterIndexed' | 'keepMatched'>,
-  watchingSince: number,
+  context: ReadAccess & IncidentAccess<'clusterIndexed' | 'keepMatched'>,
+  options: ReadOptions,
 ): Promise<Reading> {
-  const reading = await readOnce(bot, context, watchingSince);
+  const reading = await readOnce(bot, context, options);
   if (!reading.examination) return reading;
   await indexClusters(bot.store, context);
   const isOutdated = await applyPendingKeeps(bot, context, reading.examination.diagnosis);
-  return isOutdated ? examine(bot, context, watchingSince) : reading;
+  return isOutdated ? examine(bot, context, { ...options, inFull: true }) : reading;
 }

@@ -41,7 +41,7 @@ async function catchUp(
   watchingSince: number,
 ): Promise<{ reading: Reading; replies: Reply[] }> {
   const earlier = context.incident.subject;
-  const reading = await examine(bot, context, watchingSince);
+  const reading = await examine(bot, context, { watchingSince });
   const diagnosis = reading.examination?.diagnosis;
   const memoryUsed = hashOf(context.incident.memory);
   if (diagnosis) {
@@ -52,7 +52,7 @@ async function catchUp(
   if (diagnosis) await applyPendingKeeps(bot, context, diagnosis);
   // The rules depend on the attempts and on what is kept.
   const isOutdated = diagnosis && hashOf(context.incident.memory) !== memoryUsed;
-  return { reading: isOutdated ? await examine(bot, context, watchingSince) : reading, replies };
+  return { reading: isOutdated ? await examine(bot, context, { watchingSince, inFull: true }) : reading, replies };
 }
 
 function assess(
@@ -118,7 +118,7 @@ async function actUntilIdle(
       if (started.length === 0) break;
       tried = [...tried, ...started];
     }
-    reading = await examine(bot, context, control.watchingSince);
+    reading = await examine(bot, context, { watchingSince: control.watchingSince, inFull: true });
     assess(bot, context, reading);
   }
   return { ...reading, paused, undecidedClickBy: undecided?.by.userId };
@@ -158,10 +158,12 @@ async function tellPeople(
 }
 
 function nextCheck(bot: Needs<'waits' | 'now' | 'timeLeft'>, incident: Incident): number | undefined {
-  const { closedAt, undelivered, status, checks } = incident;
+  const { closedAt, undelivered, status, checks, failedReads } = incident;
   if (closedAt !== undefined && !(undelivered && bot.now() - closedAt < DELIVER_FOR)) return undefined;
-  if (closedAt === undefined && isOutOfTime(bot)) return bot.now();
-  const awaitsPerson = !undelivered && status !== 'working' && incident.subject?.phase !== 'deleting';
+  const ranOutOfTime = isOutOfTime(bot);
+  // After a reading that did not end, the account's request rates get a rest.
+  if (closedAt === undefined && ranOutOfTime && failedReads === 0) return bot.now();
+  const awaitsPerson = !undelivered && !ranOutOfTime && status !== 'working' && incident.subject?.phase !== 'deleting';
   return bot.now() + bot.waits.backOff(checks, awaitsPerson);
 }
 
@@ -188,6 +190,8 @@ async function runPass(bot: PassNeeds, id: string): Promise<boolean> {
   const [paused, watchingSince] = await Promise.all([bot.store.isPaused(), bot.store.watchingSince()]);
   const lease = await bot.store.incidents.take(id, bot.now(), leaseEnd(bot));
   if (!lease) return false;
+  if (lease.wasAbandoned)
+    bot.monitor.failed('A pass did not end', new Error('Its worker timed out or crashed'), { incident: id });
   const context = new ReconcileContext(lease);
   const nextCheckAt = await reconcile(bot, context, { paused, watchingSince }).catch(async (error: unknown) => {
     if (!(error instanceof LeaseLostError))

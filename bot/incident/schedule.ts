@@ -8,9 +8,8 @@ import { stuckStacks } from '../engine/stuck-stacks.ts';
 import type { Needs } from './bot.ts';
 import { SEPARATE_MESSAGES } from './digest.ts';
 import { incidentIdOf } from './ids.ts';
-import { wakeIncident } from './wake.ts';
+import { isOutOfScope, wakeIncident } from './wake.ts';
 
-/** CloudFormation throttles its reads early. */
 const STACKS_AT_ONCE = 4;
 
 export const askForSweeps = (bot: Needs<'settings' | 'enqueue'>): Promise<void> =>
@@ -47,7 +46,7 @@ export async function sweep(
   ]);
   const inspect = async ({ id }: { id: string }) => {
     const target = { type: 'stack', id, region, account: bot.settings.account } as const;
-    if (!(await needsIncident(bot, aws, target))) return [];
+    if (!(await needsIncident(bot, aws, target)) || (await isOutOfScope(bot, aws, target))) return [];
     return [{ target, isOld: ((await lastDeleteRequest(aws, id)) ?? -Infinity) < watchingSince }];
   };
   const found = (await pMap(stacks, inspect, { concurrency: STACKS_AT_ONCE })).flat();

@@ -4,6 +4,8 @@ import { channelFor } from './state/scope.ts';
 import { openOffers } from './state/status.ts';
 import type { Controls, IncidentView } from './ports/notifier.ts';
 import { type Incident, isOpen } from './state/incident.ts';
+import { isOnCourse } from '../core/progress.ts';
+import { HANG_AFTER } from '../core/time.ts';
 import { approvalFor, offerOf } from '../core/rules/approval.ts';
 import { type BotSettings, mayChangeThings } from './bot.ts';
 import { hashOf } from './ids.ts';
@@ -12,6 +14,7 @@ import { hashOf } from './ids.ts';
 export interface PassFacts {
   diagnosis: Diagnosis;
   problem?: string;
+  firstHolders?: string[];
   paused: boolean;
   undecidedClickBy?: string;
   /** By blocker key: how far a long step has come. */
@@ -36,7 +39,7 @@ function controlsOf(settings: BotSettings, incident: Incident, diagnosis: Diagno
 }
 
 export function viewOf(settings: BotSettings, incident: Incident, facts: PassFacts, now: number): IncidentView {
-  const { diagnosis, problem, paused, undecidedClickBy, progress = [] } = facts;
+  const { diagnosis, problem, firstHolders, paused, undecidedClickBy, progress = [] } = facts;
   const { id, status, requestedBy, done, doneCount, dismissedBy, approvals, incompleteSteps } = incident;
   const approved = diagnosis.blockers.filter(isActionable).flatMap((blocker) => {
     const approval = approvalFor(blocker, approvals, now);
@@ -45,6 +48,7 @@ export function viewOf(settings: BotSettings, incident: Incident, facts: PassFac
   const failures = Object.entries(incompleteSteps).flatMap(([key, { error }]) =>
     error ? [[key, error] as const] : [],
   );
+  const takesSteps = isOpen(incident) && mayChangeThings(settings) && !paused && failures.length === 0;
   return {
     incident: id,
     channel: channelFor(settings, diagnosis.subject),
@@ -52,6 +56,8 @@ export function viewOf(settings: BotSettings, incident: Incident, facts: PassFac
     status,
     diagnosis: { ...diagnosis, prevention: incident.prevention ?? diagnosis.prevention },
     problem,
+    isOnCourse: isOnCourse(diagnosis, now, HANG_AFTER) && (takesSteps || !diagnosis.blockers.some(isActionable)),
+    firstHolders,
     requestedBy,
     done,
     doneCount,

@@ -1,7 +1,9 @@
 // Turns what happened into a signal in the right incident's inbox.
 import type { Aws } from '../aws/aws.ts';
 import { securityGroupsBy, vpcsBy } from '../aws/network.ts';
-import { isExcluded } from './state/scope.ts';
+import { describeStack } from '../aws/stacks.ts';
+import { tagsOf } from '../aws/tags.ts';
+import { isExcluded, isWatched } from './state/scope.ts';
 import type { Signal } from './state/signals.ts';
 import { subjectOf } from './state/status.ts';
 import { newIncident } from './state/incident.ts';
@@ -29,6 +31,12 @@ export async function wakeIncident(
   if (isExcluded(bot.settings, subjectOf(initial))) return undefined;
   await bot.store.incidents.wake(initial.id, { initial, signal });
   return initial.id;
+}
+
+/** Whether it is a stack that the deployment does not watch. An open incident of its closes at its next check. */
+export async function isOutOfScope({ settings }: Needs<'settings'>, aws: Aws, { type, id }: Target): Promise<boolean> {
+  const stack = type === 'stack' && (settings.include ?? settings.exclude) ? await describeStack(aws, id) : undefined;
+  return stack !== undefined && !isWatched(settings, { name: stack.StackName, tags: tagsOf(stack.Tags) });
 }
 
 async function securityGroupNamed(aws: Aws, name: string): Promise<string | undefined> {
@@ -72,7 +80,8 @@ export async function routeEvent(
     return routeEvent(bot, aws, { type: 'signal', target: { type: 'resource', id, account, region }, signal });
   }
   try {
-    return await wakeIncident(bot, await ownerOf(bot, aws, event), event.signal);
+    const target = await ownerOf(bot, aws, event);
+    return (await isOutOfScope(bot, aws, target)) ? undefined : await wakeIncident(bot, target, event.signal);
   } catch (error) {
     // An event can outlive what it is about.
     if (error instanceof TargetError) return undefined;

@@ -5,6 +5,7 @@ import * as network from '../aws/network.ts';
 import { Place } from '../aws/place.ts';
 import { required } from '../aws/required.ts';
 import { tagsOf } from '../aws/tags.ts';
+import { STACK_TAG } from '../core/tags.ts';
 import { routesOf, rulesOf, volumesOf } from './ec2-dependents.ts';
 import type { Inspection, Row } from './row.ts';
 
@@ -87,6 +88,12 @@ async function findSecurityGroup(aws: Aws, id: string): Promise<network.Security
 /** An address's physical id is its IP address, its allocation's id, or both joined by a bar. */
 const allocationIn = (id: string): string | undefined => /eipalloc-\w+/.exec(id)?.[0];
 
+/** A template can give an interface any description, but CloudFormation then tags it. */
+const isOfLambdaOrCni = ({ InterfaceType, Description = '', TagSet }: ec2.NetworkInterface): boolean =>
+  !(STACK_TAG in tagsOf(TagSet)) &&
+  (['lambda', 'branch'].includes(InterfaceType ?? '') ||
+    /^(AWS Lambda VPC ENI[-:]|aws-K8S-i-[0-9a-f]+$|aws-k8s-branch-eni$)/.test(Description));
+
 export const EC2_ROWS: Row[] = [
   row<ec2.Vpc>({
     types: ['AWS::EC2::VPC'],
@@ -140,6 +147,7 @@ export const EC2_ROWS: Row[] = [
     describe: async (client, NetworkInterfaceIds) =>
       (await client.send(new ec2.DescribeNetworkInterfacesCommand({ NetworkInterfaceIds }))).NetworkInterfaces,
     notFound: ['InvalidNetworkInterfaceID.NotFound'],
+    details: (eni) => ({ isNeverDeclared: isOfLambdaOrCni(eni) }),
   }),
   row<ec2.InternetGateway>({
     types: ['AWS::EC2::InternetGateway'],

@@ -60,6 +60,8 @@ export interface Inspection {
   vpcId?: string;
   /** When a resource with a generated id was made or launched. A cluster’s tags count only in its lifetime. */
   startedAt?: Date;
+  /** Only Lambda or the VPC CNI makes such a thing, so no template declares it. */
+  isNeverDeclared?: boolean;
   /** Its name, where that is not its id. */
   name?: string;
   /** Its state, in its service's own words. */

@@ -41,6 +41,7 @@ class TableLease<State> implements Lease<State> {
     private readonly key: Key,
     private readonly taken: Item,
     readonly state: State,
+    readonly wasAbandoned: boolean,
   ) {
     this.stored = inboxOf(taken);
     this.signals = [...this.stored.keys()];
@@ -112,10 +113,13 @@ export function leasedStore<Kind extends 'incident' | 'digest'>(
         UpdateExpression: 'SET #version = :version, #leaseUntil = :until',
         ConditionExpression:
           '#dueAt <= :now AND (attribute_not_exists(#leaseUntil) OR #leaseUntil < :now OR #version = :version)',
-        ReturnValues: 'ALL_NEW' as const,
+        ReturnValues: 'ALL_OLD' as const,
       };
-      const taken = await items.update(keyOf(id), update, { now, until, version: randomUUID() });
-      return taken && new TableLease(items, keyOf(id), taken, unpack(kind, taken));
+      const version = randomUUID();
+      const before = await items.update(keyOf(id), update, { now, until, version });
+      if (!before) return undefined;
+      const wasAbandoned = before.leaseUntil !== undefined && before.version !== version;
+      return new TableLease(items, keyOf(id), { ...before, version }, unpack(kind, before), wasAbandoned);
     },
 
     async read(id) {

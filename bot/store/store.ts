@@ -7,6 +7,7 @@ import type { JournalRecord, Store } from '../incident/ports/store.ts';
 import type { PendingKeep } from '../incident/state/incident.ts';
 import { Items, unpack } from './items.ts';
 import { leasedStore, OPEN, STATE_LIFETIME } from './leased-store.ts';
+import { reserveIn } from './reservations.ts';
 import { PAUSE_KEY, TABLE } from './table.ts';
 
 const JOURNAL_LIFETIME = 400 * DAY;
@@ -87,6 +88,8 @@ export function createStore(client: DynamoDBClient, tableName: string, now: () =
         keeps.push(unpack('keep', item));
       return keeps;
     },
+
+    reserve: reserveIn(items),
 
     isPaused: async () => (await items.get(PAUSE_KEY)) !== undefined,
 

@@ -1,15 +1,13 @@
 import assert from 'node:assert/strict';
-import { join } from 'node:path';
+import { failWithLeaks, times } from '../scale/accounts.ts';
 import * as build from '../stand-in/index.ts';
-import { DIST, median, node } from './process.ts';
+import { runOn } from './accounts.ts';
+import { median } from './process.ts';
 
-const REPORT_PEAK = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
-
-async function diagnose(account, expectedBlockers: number) {
-  const words = ['--import', REPORT_PEAK, join(DIST, 'cli/index.mjs'), 'diagnose', 'demo', '--json'];
-  const { milliseconds, stdout, stderr } = await node(words, account.env);
-  assert.equal(JSON.parse(stdout).blockers.length, expectedBlockers);
-  return { milliseconds, megabytes: Number(stderr) / 1024 };
+async function diagnose(aws, account, expectedBlockers: number) {
+  const run = await runOn(aws, account);
+  assert.equal(run.report.blockers.length, expectedBlockers);
+  return run;
 }
 
 /** An EKS stack that two controller balancers hold. */
@@ -28,7 +26,6 @@ export function addStuckEksStack(account) {
 export async function callsBeside(aws, unrelatedVpcs: number) {
   const account = aws.freshAccount();
   addStuckEksStack(account).deleteAndWait();
-  const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
   times(unrelatedVpcs, (team) => {
     const network = build.addNetwork(account);
     const groups = times(25, () => build.addGroup(network));
@@ -36,21 +33,17 @@ export async function callsBeside(aws, unrelatedVpcs: number) {
     times(15, () => build.addControllerBalancer(network, { cluster: `team-${team}` }));
     times(50, (index) => build.addFunction(network, { name: `team-${team}-${index}`, groups: groups.slice(0, 1) }));
   });
-  await diagnose(account, 8);
+  await diagnose(aws, account, 8);
   return aws.calls.length;
 }
 
 /** Every interface is a blocker with a step of its own, which is the costliest case. */
 export async function diagnoseInterfaces(aws, interfaces: number) {
   const account = aws.freshAccount();
-  const stack = build.addStack(account);
-  const network = build.addNetwork(stack);
-  const groups = [build.addGroup(network, { stack })];
-  for (let index = 0; index < interfaces; index++) build.addLeakedLambdaInterface(network, { groups });
-  stack.deleteAndWait();
+  failWithLeaks(account, interfaces);
   let megabytes = 0;
   const milliseconds = await median(3, async () => {
-    const run = await diagnose(account, interfaces + 1);
+    const run = await diagnose(aws, account, interfaces + 1);
     megabytes = Math.max(megabytes, run.megabytes);
     return run.milliseconds;
   });

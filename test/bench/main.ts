@@ -3,15 +3,52 @@ import '../offline.ts';
 import { cpus } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { startAws } from '../stand-in/index.ts';
-import { callsBeside, diagnoseInterfaces } from './diagnosis.ts';
+import { deployBot } from '../local/harness.ts';
+import * as accounts from '../scale/accounts.ts';
+import { watchHealthyDelete } from '../scale/watching.ts';
+import { MINUTE, startAws, startSlack } from '../stand-in/index.ts';
+import { answerUnderRates, callsPerPoll, diagnoseBeside } from './accounts.ts';
+import { addStuckEksStack, callsBeside, diagnoseInterfaces } from './diagnosis.ts';
 import { measureEmptying } from './emptying.ts';
 import { idleCost } from './idle-cost.ts';
 import { eventToMessage } from './latency.ts';
+import { watchManyDeletes } from './many-deletes.ts';
 import { DIST, median, node } from './process.ts';
 
 const aws = await startAws({ overHttp: true });
 const ms = (value: number) => `${Math.round(value).toLocaleString('en-US')} ms`;
+
+const withListings = ({ calls, listings }) => `${calls} calls${listings ? `, and ${listings} Lambda listings` : ''}`;
+
+async function callsFor(what: string, stacks: number, fail, goal: number) {
+  const run = await diagnoseBeside(aws, stacks, fail);
+  return [
+    `${withListings(run)} in ${ms(run.milliseconds)} for ${what} beside ${stacks} stacks (goal: at most ${goal})`,
+    run.calls <= goal,
+  ];
+}
+
+async function watching(settings = {}, stackOptions = {}) {
+  const account = aws.freshAccount();
+  const slack = await startSlack({ now: aws.clock.now });
+  const bot = await deployBot(account, slack, settings);
+  const counts = await watchHealthyDelete(bot, account, stackOptions);
+  bot.close();
+  await slack.close();
+  return { ...counts, posted: slack.posted.length };
+}
+
+/** Waiting for a request rate is left out of the processor's time. */
+async function tenTimes(what: string, small: number, measure) {
+  const [few, many] = [await measure(small), await measure(10 * small)];
+  const fields = { calls: 'calls', processorMilliseconds: 'processor time', megabytes: 'memory', milliseconds: 'time' };
+  const ratios = Object.keys(fields).map((field) => many[field] / few[field]);
+  const words = Object.values(fields).map((name, index) => `${ratios[index].toFixed(1)} times the ${name}`);
+  return [
+    `${10 * small} ${what} against ${small}: ${words.join(', ')} (${ms(many.milliseconds)} against ${ms(few.milliseconds)}; goal: at most 10)`,
+    ratios.every((ratio) => ratio <= 10),
+  ];
+}
 
 /** Each gives what it measured, and whether the goal holds. */
 const PARTS = {
@@ -23,9 +60,67 @@ const PARTS = {
     ];
   },
   async latency() {
-    const time = await eventToMessage(aws);
-    return [`${ms(time)} from event to Slack message, at 50 ms a call (goal: under 2 s)`, time < 2000];
+    const { checked } = await eventToMessage(
+      aws,
+      (account) => addStuckEksStack(account).deleteAndWait(),
+      /load balancer/,
+      5,
+    );
+    return [`${ms(checked)} from event to Slack message, at 50 ms a call (goal: under 2 s)`, checked < 2000];
   },
+  async app() {
+    const fail = (account) => accounts.failWithApp(account, 150);
+    const { named, checked, calls } = await eventToMessage(aws, fail, /the data in bucket/, 3);
+    return [
+      `${ms(named)} from event to a message that names the blocker (goal: under 2 s); ${ms(checked)} and ${calls} calls until all 150 resources are checked`,
+      named < 2000,
+    ];
+  },
+  async rates() {
+    const runs = {
+      '70 leaked interfaces': await answerUnderRates(aws, (account) => accounts.failWithLeaks(account, 70)),
+      '40 roles': await answerUnderRates(aws, (account) => accounts.failWithRoles(account, 40)),
+      '20 nested stacks': await answerUnderRates(aws, (account) => accounts.failWithNestedStacks(account, 20)),
+    };
+    const words = Object.entries(runs).map(
+      ([what, run]) =>
+        `${what}: ${run.isSame ? 'the same' : 'ANOTHER'} answer in ${ms(run.milliseconds)}, ${run.throttled} calls throttled`,
+    );
+    return [`${words.join('; ')} (goal: the same answer)`, Object.values(runs).every(({ isSame }) => isSame)];
+  },
+  leaks: () => callsFor('300 leaked interfaces', 2000, (account) => accounts.failWithLeaks(account, 300), 60),
+  policy: () => callsFor('an inline policy', 2000, (account) => accounts.failWithRoles(account, 1), 100),
+  records: () => callsFor('a hosted zone’s records', 2000, accounts.failWithRecords, 100),
+  async healthy() {
+    const { fiveMinutes, look, whole, posted } = await watching();
+    return [
+      `${fiveMinutes} calls in five minutes, ${look} for one look, ${whole} in the whole delete, ${posted} messages (goal: at most 60, 12 and no message)`,
+      fiveMinutes <= 60 && look <= 12 && posted === 0,
+    ];
+  },
+  async excluded() {
+    const tags = { stage: 'prod' };
+    const { whole } = await watching({ exclude: { tags } }, { tags });
+    return [`${whole} calls for the delete of a stack that a tag excludes (goal: at most 2)`, whole <= 2];
+  },
+  async many() {
+    const { calls, watched, other, posted } = await watchManyDeletes(50, 5 * MINUTE);
+    return [
+      `${calls} calls in five minutes for ${watched} healthy deletes, ${posted} messages; ${other.throttled} of another caller’s ${other.calls} calls throttled (goal: at most 3,000, and none)`,
+      calls <= 3000 && watched === 50 && posted === 0 && other.throttled === 0,
+    ];
+  },
+  async polls() {
+    const { polls, most, diagnosis } = await callsPerPoll(aws);
+    return [
+      `at most ${most} calls in each of ${polls} polls, where a diagnosis takes ${diagnosis} (goal: at most 5)`,
+      polls > 0 && most <= 5,
+    ];
+  },
+  stacks: () =>
+    tenTimes('stacks', 200, (count) => diagnoseBeside(aws, count, (account) => accounts.failWithRoles(account, 1))),
+  resources: () =>
+    tenTimes('resources', 50, (size) => diagnoseBeside(aws, 0, (account) => accounts.failWithApp(account, size))),
   async interfaces() {
     const [few, many] = [await diagnoseInterfaces(aws, 500), await diagnoseInterfaces(aws, 5000)];
     const ratio = many.milliseconds / few.milliseconds;

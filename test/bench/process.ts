@@ -4,7 +4,7 @@ import { join } from 'node:path';
 
 export const DIST = join(import.meta.dirname, '../../dist');
 
-const OFFLINE = {
+export const OFFLINE = {
   AWS_EC2_METADATA_DISABLED: 'true',
   AWS_CONFIG_FILE: devNull,
   AWS_SHARED_CREDENTIALS_FILE: devNull,
@@ -23,8 +23,10 @@ export function node(words: string[], env = {}): Promise<{ milliseconds: number;
   );
 }
 
+export const middleOf = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
 export async function median(runs: number, measure: () => Promise<number>) {
   const values = [];
   while (values.length < runs) values.push(await measure());
-  return values.sort((a, b) => a - b)[runs >> 1];
+  return middleOf(values);
 }

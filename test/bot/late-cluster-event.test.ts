@@ -19,11 +19,11 @@ const world = useWorld();
 const isDeleteCluster = ({ detail }) => detail.eventName === 'DeleteCluster';
 
 /** Deletes a stack whose cluster leaves a load balancer in a shared VPC. No event has reached the bot yet. */
-async function stackDeleted() {
+async function stackDeleted(settings = {}, stackOptions = {}) {
   const { account, aws } = world;
-  const bot = await world.deploy({ mode: 'approve' });
+  const bot = await world.deploy({ mode: 'approve', ...settings });
   bot.hearsEvents = false;
-  const stack = addStack(account, 'demo-eks');
+  const stack = addStack(account, 'demo-eks', stackOptions);
   const network = addNetwork(account);
   const cluster = addCluster(network, { stack, name: 'apps', type: CDK_CLUSTER });
   const balancer = addControllerBalancer(network, { cluster });
@@ -67,11 +67,20 @@ it('opens no second message if it overtakes all of the stack’s events', async 
   expect(world.account.exists(balancer.arn)).toBe(false);
 });
 
-it('gets an incident of its own if the stack’s events never come', async () => {
+it('goes to its stack’s incident even if the stack’s events never come', async () => {
   const { bot, clusterEvent } = await stackDeleted();
   bot.putEvent(clusterEvent);
-  await bot.run(10 * MINUTE, { step: 10 * MINUTE });
-  expect(textOf(world.message)).toContain('Cluster apps');
+  await bot.run(15 * MINUTE, { step: 5 * MINUTE });
+  expect(textOf(world.message)).toContain('demo-eks');
+});
+
+it('is left alone if its stack was excluded by a tag', async () => {
+  const exclude = { tags: { stage: 'prod' } };
+  const { bot, balancer, stackEvents, clusterEvent } = await stackDeleted({ mode: 'auto', exclude }, exclude);
+  [...stackEvents, clusterEvent].forEach(bot.putEvent);
+  await bot.run(HOUR, { step: 5 * MINUTE });
+  expect([world.account.exists(balancer.arn), world.slack.posted, world.changes]).toEqual([true, [], []]);
+  expect((await bot.store.due(Number.MAX_SAFE_INTEGER)).incidents).toEqual([]);
 });
 
 it('of a later cluster with the same name is not the old stack’s', async () => {

@@ -5,9 +5,17 @@ import { createLocalBot } from './local-bot.ts';
 /**
  * Deploys the bot in a stand-in account, whose events it hears from then on. The options are the worker's settings, and:
  * `setUp: false` leaves the secret empty, `workers` is how many invocations run at once, and `otherQueues` goes to the
- * receiver.
+ * receiver. Calls wait for their share of a request rate only with `paced`, since by default `sleep` moves the simulated clock.
  */
-export async function deployBot(account: Account, slack, { setUp = true, workers = 1, otherQueues, ...settings } = {}) {
+export async function deployBot(account: Account, slack, options = {}) {
+  const {
+    setUp = true,
+    workers = 1,
+    paced = false,
+    sleep = async (time) => account.clock.advance(time),
+    otherQueues,
+    ...settings
+  } = options;
   const { cloud, clock } = account;
   const secret = { botToken: slack.token, signingSecret: slack.signingSecret };
   /** Everything that the handlers logged, and the sum of each metric. */
@@ -21,7 +29,8 @@ export async function deployBot(account: Account, slack, { setUp = true, workers
     settings: { account: account.id, channel: slack.channel, approvers: [slack.approver], ...settings },
     otherQueues,
     slackApiUrl: slack.apiUrl,
-    clock: { now: clock.now, sleep: async (time: number) => clock.advance(time) },
+    clock: { now: clock.now, sleep },
+    reserve: paced ? undefined : async (_rate, _duration, now) => now,
     logger: { info: logAt('info'), warn: logAt('warn'), error: logAt('error') },
     metrics: {
       addMetric: (name: string, _unit: string, value: number) => (metrics[name] = (metrics[name] ?? 0) + value),

@@ -45,6 +45,14 @@ const reply = (statusCode: number, body: string, type = 'text/plain') => ({
   body: `${body}\n`,
 });
 
+/** AWS's events are under 20 levels deep, and JSON.stringify runs out of stack on a few thousand. */
+const MAX_DEPTH = 100;
+
+const isTooDeep = (value, levels = MAX_DEPTH) =>
+  typeof value === 'object' &&
+  value !== null &&
+  (levels === 0 || Object.values(value).some((inner) => isTooDeep(inner, levels - 1)));
+
 function takeEvent(bot, body: Buffer) {
   let event;
   try {
@@ -53,6 +61,7 @@ function takeEvent(bot, body: Buffer) {
     return reply(400, `An event is one JSON object: ${error.message}`);
   }
   if (event?.constructor !== Object) return reply(400, 'An event is one JSON object.');
+  if (isTooDeep(event)) return reply(400, `An event is nested at most ${MAX_DEPTH} levels deep.`);
   return reply(200, JSON.stringify({ rules: bot.putEvent(event) }), 'application/json');
 }
 

@@ -37,7 +37,7 @@ class EmptyingAws extends Aws {
 }
 
 const clients = new Map();
-const newPass = () => (aws = new EmptyingAws({ ...account.clientConfig, maxAttempts: 1 }, clients));
+const newPass = () => (aws = new EmptyingAws({ ...account.clientConfig, maxAttempts: 1 }, undefined, clients));
 
 beforeEach(() => {
   account = cloud.freshAccount();

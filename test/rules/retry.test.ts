@@ -228,7 +228,7 @@ const HAZARDS = {
     return () => undefined;
   },
   'a denied look-up': (data) => table()(data) && (() => cli.aws.deny('dynamodb:DescribeTable')),
-  'a throttled look-up': (data) => table()(data) && (() => cli.aws.throttle('dynamodb:ListTagsOfResource')),
+  'a look-up that times out': (data) => table()(data) && (() => cli.aws.timeOut('dynamodb:ListTagsOfResource')),
   'a proxy’s page for an answer': (data) =>
     build.addDatabaseInstance(cli.account, { stack: data }) && (() => cli.aws.garble('rds:*')),
   'a denied tag index': () => () => cli.aws.deny(TAG_INDEX),

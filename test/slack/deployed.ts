@@ -38,5 +38,8 @@ export function addDeployment(account, slack, { hubAccount, ...changes } = {}) {
 
 export function recordingTerminal() {
   const lines = [];
-  return { print: (text) => lines.push(text), note: (text) => lines.push(text), output: () => lines.join('\n') };
+  const write = (text) => lines.push(text);
+  let time = Date.now();
+  const sleep = async (duration) => void (time += duration);
+  return { print: write, note: write, now: () => time, sleep, output: () => lines.join('\n') };
 }

@@ -10,6 +10,7 @@ import { denied, Garbled, garbled, serverError, throttled, timedOut, TimedOut } 
 import { Hooks, type Hook } from './hooks.ts';
 import { authorise } from './iam/authorise.ts';
 import { listen, stop } from './loopback.ts';
+import { RATES, RequestRates } from './rates.ts';
 import { AwsError, isRead, type WireRequest, type WireResponse } from './service.ts';
 import { stopTables } from './services/dynamodb.ts';
 import { matches } from './wildcard.ts';
@@ -97,6 +98,15 @@ export class Aws extends Cloud {
     return this.calls.filter(({ mutating, sdk }) => mutating && sdk !== 'sqs' && sdk !== 'dynamodb');
   }
 
+  /** The calls that count against the watched account's rates. */
+  get accountCalls() {
+    const isOwn = ({ sdk, operation, input }: Call) =>
+      operation === 'GetSecretValue' ||
+      (sdk === 'sqs' && input.QueueUrl?.includes('/unstuck')) ||
+      (sdk === 'dynamodb' && input.TableName === 'unstuck');
+    return this.calls.filter((call) => !isOwn(call));
+  }
+
   // Each hook and fault returns a function that lifts it.
 
   /** A hook answers by throwing an `AwsError` or one of the faults in faults.ts. Any other error drops the connection. */
@@ -120,6 +130,15 @@ export class Aws extends Cloud {
 
   throttle(actions: string, options = {}) {
     return this.fail(actions, { ...options, error: throttled });
+  }
+
+  /** Throttles what goes over these rates, on the stand-in's clock. Another caller can `take` from the result. */
+  limitRates(rates: Record<string, number[]> = RATES) {
+    const buckets = new RequestRates(rates, this.clock.now);
+    this.before((call) => {
+      if (!buckets.take(call.action.split(':')[0])) throw throttled(call);
+    });
+    return buckets;
   }
 
   timeOut(actions: string, options = {}) {

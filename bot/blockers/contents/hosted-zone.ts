@@ -133,7 +133,7 @@ export const zoneContents: Kind = {
       if (!described) return [];
       const zone = { id, name: plain(described.HostedZone?.Name) };
       const records = await recordsIn(context.aws, zone);
-      const { unowned, owned } = await splitByOwner(
+      const { unowned, owned, unchecked } = await splitByOwner(
         context,
         records.filter(({ set }) => !set.TrafficPolicyInstanceId),
         { kind: KIND, types: [RECORD, `${RECORD}Group`], made: (claim, record) => declares(claim, zone, record) },
@@ -147,6 +147,7 @@ export const zoneContents: Kind = {
         id: `${zone.name} (${id})`,
         amount: amountOf(unowned),
         items: unowned,
+        unchecked,
         notes: [`They are ${listOf(unowned.map(({ name, set }) => `${name} (${set.Type})`))}.`],
         permissions: [{ actions: CHANGES, resources: [`arn:${context.place.partition}:route53:::hostedzone/${id}`] }],
         run: deleting(zone, unowned),

@@ -1,6 +1,6 @@
 // Records, tables, indexes and saved queries can be resources of a stack in their own right.
 import type { Aws } from '../../aws/aws.ts';
-import { type Claim, claimedBy, foreignClaims, keptClaims, pendingClaims } from '../claims.ts';
+import { type Claim, claimedBy, type ClaimSearch, keptClaims, pendingClaims, searchClaims } from '../claims.ts';
 import type { Finding } from '../kind.ts';
 import type { DiagnosisContext } from '../context.ts';
 import type { Item, ItemSource } from './item-source.ts';
@@ -16,7 +16,7 @@ export const madeById = ({ member }: Claim, { version }: Item): boolean => membe
 
 /**
  * Leaves out what the stack has yet to delete itself. What it retains, or another stack owns, is a blocker of its own.
- * Only the rest, `unowned`, may be emptied.
+ * Only the rest, `unowned`, may be emptied. The offer must say what is `unchecked`.
  */
 export async function splitByOwner<Thing extends Item>(
   context: DiagnosisContext,
@@ -28,19 +28,26 @@ export async function splitByOwner<Thing extends Item>(
     return undefined;
   };
   const [pending, kept] = [pendingClaims(context, types), keptClaims(context, types)];
-  let foreign: Claim[] | undefined;
+  let foreign: ClaimSearch | undefined;
   const unowned: Thing[] = [];
   const owned: Finding[] = [];
   for (const thing of things) {
     const keeper = await makerAmong(kept, thing);
     if (!keeper && (await makerAmong(pending, thing))) continue;
-    const claim = keeper ?? (await makerAmong((foreign ??= await foreignClaims(context, types)), thing));
+    const claim = keeper ?? (await makerAmong((foreign ??= await searchClaims(context, types)).claims, thing));
     const { noun, name, version } = thing;
     if (claim)
-      owned.push({ id: name, kind, scope: version, label: `${noun} ${name}`, identities: [], ...claimedBy(claim) });
+      owned.push({
+        id: name,
+        kind,
+        scope: version,
+        label: `${noun} ${name}`,
+        identities: [],
+        ...(await claimedBy(claim)),
+      });
     else unowned.push(thing);
   }
-  return { unowned, owned };
+  return { unowned, owned, unchecked: foreign?.unchecked };
 }
 
 export async function everyItem(aws: Aws, source: ItemSource): Promise<Item[]> {

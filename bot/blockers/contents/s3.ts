@@ -1,13 +1,15 @@
 // Every call names the owner that it expects: a bucket's name can pass to another account at any moment.
 import * as s3 from '@aws-sdk/client-s3';
 import type { Aws } from '../../aws/aws.ts';
-import { unless } from '../../aws/errors.ts';
+import { actionOf, noteFailedCall, unless } from '../../aws/errors.ts';
 import { type Item, itemsOf, type ItemSource, refuseLeftovers } from './item-source.ts';
 
 export interface OwnedBucket {
   Bucket: string;
   ExpectedBucketOwner: string;
 }
+
+const DENIED = 'AccessDenied';
 
 /** XML cannot carry control characters, so such a key goes in a URL of its own. */
 const fitsXml = ({ name }: Item): boolean => !/\p{Cc}/u.test(name);
@@ -23,6 +25,15 @@ async function deleteObjects(aws: Aws, bucket: OwnedBucket, items: Item[]): Prom
   const { Errors = [] } = await client.send(
     new s3.DeleteObjectsCommand({ ...bucket, Delete: { Objects, Quiet: true } }),
   );
+  // S3 answers 200, and denies each key. It does the same for a locked object, with another message.
+  if (
+    Errors.length === Objects.length &&
+    Errors.every(({ Code, Message }) => Code === DENIED && !/lock/i.test(Message ?? ''))
+  ) {
+    const error = Object.assign(new Error('Access Denied'), { name: DENIED });
+    noteFailedCall(error, actionOf('S3Client', 'DeleteObjectsCommand'));
+    throw error;
+  }
   refuseLeftovers(Errors.map(({ Code, Message }) => Message ?? Code));
 }
 

@@ -1,7 +1,7 @@
 import * as athena from '@aws-sdk/client-athena';
 import { collect } from '../../aws/aws.ts';
 import { hasCode } from '../../aws/errors.ts';
-import { foreignClaims, keptClaims } from '../claims.ts';
+import { type Claim, keptClaims, searchClaims } from '../claims.ts';
 import type { DiagnosisContext } from '../context.ts';
 import { awsCommand, failedWith, type Kind, ofType } from '../kind.ts';
 import { hasFailed } from '../resource-status.ts';
@@ -24,8 +24,8 @@ function absent(error: unknown): undefined {
 }
 
 /** A prepared statement's id is `name|workgroup`. */
-const othersStatements = async (context: DiagnosisContext, workgroup: string): Promise<Item[]> =>
-  [...keptClaims(context, [STATEMENT]), ...(await foreignClaims(context, [STATEMENT]))]
+const othersStatements = (context: DiagnosisContext, foreign: Claim[], workgroup: string): Item[] =>
+  [...keptClaims(context, [STATEMENT]), ...foreign]
     .map(({ member }) => member.physicalId)
     .filter((id) => id.endsWith(`|${workgroup}`))
     .map((id) => ({ noun: 'prepared statement', name: id, version: id }));
@@ -54,9 +54,10 @@ export const workgroupContents: Kind = {
         client.send(new athena.ListQueryExecutionsCommand({ WorkGroup })),
       ]);
       const saved = savedIds.map((id) => ({ noun: 'saved query', name: id, version: id }));
+      const { claims, unchecked } = await searchClaims(context, [STATEMENT]);
       const { unowned, owned } = await splitByOwner(
         context,
-        [...saved, ...(await othersStatements(context, WorkGroup))],
+        [...saved, ...othersStatements(context, claims, WorkGroup)],
         {
           kind: KIND,
           types: ['AWS::Athena::NamedQuery', STATEMENT],
@@ -76,6 +77,7 @@ export const workgroupContents: Kind = {
         name: WorkGroup,
         amount: amountOf([...items, ...unlisted], Boolean(history.NextToken) || unlisted.length > 0),
         emptiedByStack,
+        unchecked,
         notes: ['Athena empties a workgroup only by deleting it, with any prepared statements and notebooks.'],
         permissions: [{ actions: [DELETE], resources: [arn] }],
         async run(aws) {

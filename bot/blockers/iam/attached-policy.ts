@@ -66,7 +66,7 @@ function attachment(
     async suspects() {
       const owner =
         arn.includes(':iam::aws:') && other === policy ? undefined : await stackOwning(context.aws, other.id);
-      return foreignClaims(context, [TYPES[other.sort]], owner ? [owner] : []);
+      return { claims: await foreignClaims(context, [TYPES[other.sort]], owner ? [owner] : []) };
     },
     inspect: async () => ({
       widens: denies(await managedDocument(context.aws, arn)) ? 'The policy denies something.' : undefined,

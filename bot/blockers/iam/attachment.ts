@@ -5,7 +5,7 @@ import type { Resource } from '../../core/diagnosis.ts';
 import type { Ref } from '../../core/facts.ts';
 import { minuteOf } from '../../core/time.ts';
 import { capitalised, listOf } from '../../core/words.ts';
-import { type Claim, claimedBy, keptClaims, pendingClaims } from '../claims.ts';
+import { type Claim, claimedBy, type ClaimSearch, keptClaims, pendingClaims } from '../claims.ts';
 import type { DiagnosisContext } from '../context.ts';
 import { awsCommand, type Finding, withoutStep } from '../kind.ts';
 import { hasFailed } from '../resource-status.ts';
@@ -22,7 +22,7 @@ export interface Attachment extends Pick<Finding, 'id' | 'kind' | 'label' | 'sco
   makers: string[];
   madeBy: (claim: Claim, unsure: boolean) => Promise<boolean>;
   /** Other stacks' resources that may have made it. */
-  suspects: () => Promise<Claim[]>;
+  suspects: () => Promise<ClaimSearch>;
   /** `widens` is a sentence on the access that removing it would give. */
   inspect: () => Promise<{ widens?: string; record?: string }>;
   removal: {
@@ -77,11 +77,11 @@ async function offer(
   found: Finding,
 ): Promise<Finding> {
   const { held, other, makers, removal } = attachment;
-  const claim =
-    (await maker(keptClaims(context, makers), attachment, true)) ??
-    (await maker(await attachment.suspects(), attachment, true));
+  const keeper = await maker(keptClaims(context, makers), attachment, true);
+  const { claims = [], unchecked } = keeper ? {} : await attachment.suspects();
+  const claim = keeper ?? (await maker(claims, attachment, true));
   if (claim) {
-    const { tier, evidence } = claimedBy(claim);
+    const { tier, evidence } = await claimedBy(claim);
     return withoutStep(found, tier, ...evidence);
   }
 
@@ -104,7 +104,8 @@ async function offer(
       touches: [refOf(held)],
       // The other end's stack has a say only if that end loses a permission.
       affects: other ? [{ ...refOf(other), ownerHasSay: disrupts ? undefined : false }] : [],
-      notes: await lastUse(context, other ? [held, other] : [held]),
+      risks: unchecked ? [unchecked] : undefined,
+      notes: [...(await lastUse(context, other ? [held, other] : [held])), ...(unchecked ? [unchecked] : [])],
       record,
       permissions: [{ actions: [removal.action], resources: [(await detailsOf(context.aws, removal.on)).arn] }],
       run: async (aws) => void (await unlessGone(removal.run(aws))),

@@ -8,7 +8,7 @@ import {
   TYPES,
 } from '../../aws/iam-entities.ts';
 import { capitalised } from '../../core/words.ts';
-import { entriesOf, foreignClaims, names } from '../claims.ts';
+import { entriesOf, names, searchClaims } from '../claims.ts';
 import type { DiagnosisContext } from '../context.ts';
 import { failedWith, type Kind, ofType } from '../kind.ts';
 import { type Attachment, ENTITY_READS, outside } from './attachment.ts';
@@ -41,7 +41,7 @@ function attachment(context: DiagnosisContext, principal: Principal, policy: str
       const targets = properties[`${Sort}s`] ?? properties[`${Sort}Name`];
       return names(claim, properties.PolicyName, policy, unsure) && names(claim, targets, name);
     },
-    suspects: () => foreignClaims(context, policyTypes),
+    suspects: () => searchClaims(context, policyTypes),
     async inspect() {
       const document = await inlineDocument(context.aws, principal, policy);
       return {

@@ -1,6 +1,6 @@
 import { paginateGetGroup, paginateListGroupsForUser, RemoveUserFromGroupCommand } from '@aws-sdk/client-iam';
 import { iamOf, listed, type Principal, TYPES } from '../../aws/iam-entities.ts';
-import { foreignClaims, names } from '../claims.ts';
+import { searchClaims, names } from '../claims.ts';
 import type { DiagnosisContext } from '../context.ts';
 import { failedWith, type Kind, ofType } from '../kind.ts';
 import { type Attachment, ENTITY_READS, outside } from './attachment.ts';
@@ -37,7 +37,7 @@ function membership(
       const properties = await claim.properties();
       return names(claim, properties.GroupName, GroupName, unsure) && names(claim, properties.Users, UserName, unsure);
     },
-    suspects: () => foreignClaims(context, [ADDITION]),
+    suspects: () => searchClaims(context, [ADDITION]),
     inspect: async () => ({
       widens: (await groupDenies(context.aws, GroupName)) ? 'One of the group’s policies denies something.' : undefined,
       record: `User ${UserName} was a member of group ${GroupName}.`,

@@ -1,7 +1,12 @@
-import { CloudFormationClient, paginateListImports } from '@aws-sdk/client-cloudformation';
-import { type Aws, collect, once } from '../../aws/aws.ts';
-import { hasCode } from '../../aws/errors.ts';
-import { describeStack, type KnownStack, listResources, STACK_TYPE } from '../../aws/stacks.ts';
+import type { Aws } from '../../aws/aws.ts';
+import {
+  describeStack,
+  exportsOf,
+  importerNames,
+  type KnownStack,
+  listResources,
+  STACK_TYPE,
+} from '../../aws/stacks.ts';
 import type { Resource } from '../../core/diagnosis.ts';
 import { listOf } from '../../core/words.ts';
 import { awsCommand, type Finding, type Kind, ofType } from '../kind.ts';
@@ -9,14 +14,6 @@ import type { DiagnosisContext } from '../context.ts';
 
 /** Each stack that is followed costs a call per export. Direct importers are named however many there are. */
 const MAX_STACKS_FOLLOWED = 25;
-
-const importerNames = once(async (aws, ExportName: string): Promise<string[]> => {
-  const pages = paginateListImports({ client: aws.client(CloudFormationClient) }, { ExportName });
-  return collect(pages, (page) => page.Imports).catch((error: unknown) => {
-    if (hasCode(error, 'ValidationError') && /not imported|does not exist/.test((error as Error).message)) return [];
-    throw error;
-  });
-});
 
 interface Importer {
   name: string;
@@ -27,7 +24,7 @@ interface Importer {
 }
 
 async function importersOf(aws: Aws, exporter: KnownStack): Promise<Importer[]> {
-  const exports = (exporter.Outputs ?? []).flatMap(({ ExportName }) => ExportName ?? []);
+  const exports = exportsOf(exporter);
   const namesByExport = await Promise.all(exports.map((name) => importerNames(aws, name)));
   const importers = [...new Set(namesByExport.flat())].map(async (name) => {
     const stack = await describeStack(aws, name);

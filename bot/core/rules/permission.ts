@@ -1,7 +1,7 @@
 // The rules that judge a blocker by itself: may this actor touch this thing at all?
 import type { Blocker, OptIn } from '../blocker.ts';
 import type { Situation } from '../diagnosis.ts';
-import { attemptNumber, touchesKept } from '../memory.ts';
+import { attemptNumber, deniedIn, touchesKept } from '../memory.ts';
 import { DAY } from '../time.ts';
 import { manual, needsApproval, type Rule } from './rule.ts';
 
@@ -106,6 +106,8 @@ export const attemptCap: Rule =
   (blocker) => {
     const refusal = blocker.step && memory.attempts[blocker.kind]?.refusal;
     if (refusal) return manual(refusal);
+    const denied = blocker.step && deniedIn(blocker.step, memory.deniedActions);
+    if (denied) return manual(`The permission ${denied} is missing.`);
     const most = blocker.step?.retry ? MAX_RETRIES : MAX_ATTEMPTS_PER_KIND;
     return blocker.step && blocker.tier !== 'wait' && attemptNumber(memory, blocker) > most
       ? manual(`Unstuck has tried ${most} times, and has stopped.`)

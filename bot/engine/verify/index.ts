@@ -25,10 +25,12 @@ export async function verify(
   context: DiagnosisContext,
   hypothetical: boolean,
 ): Promise<Verification> {
-  const stackOf = ownerLookup(context.aws, findings.filter(({ finding }) => finding.step).length);
+  const steps = findings.flatMap(({ finding }) => finding.step ?? []);
+  const leaked = steps.filter((step) => 'impact' in step && step.impact === 'none').length;
+  const stackOf = ownerLookup(context.aws, { leaked, others: steps.length - leaked });
   // The stacks' own protection is the subject's.
   const resources = [...context.toDelete, ...context.perhapsDeleted].filter(({ type }) => type !== STACK_TYPE);
-  const skips = findings.flatMap(({ finding: { step } }) => (step && 'skip' in step ? step.skip : []));
+  const skips = steps.flatMap((step) => ('skip' in step ? step.skip : []));
   // After a failed rollback, a plain delete comes before any skip.
   const checker = new Checker(context, stackOf, context.subject.phase === 'rollback-failed' ? [] : skips);
   const [found, results] = await Promise.all([

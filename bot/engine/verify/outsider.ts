@@ -31,7 +31,9 @@ export async function outsiderFacts(
   const owner = async (): Promise<Owner> => {
     const account = inspection && parse(inspection.arn).accountId;
     const isForeign = account && account !== context.place.account && ref.ownerHasSay !== false;
-    return isForeign ? { is: 'other-account', account } : ownerOfOutsider(context, stackOf, ref, tags, identities);
+    if (isForeign) return { is: 'other-account', account };
+    const askStacks: OwnerLookup = (id) => stackOf(id, id === ref.id && inspection?.isNeverDeclared);
+    return ownerOfOutsider(context, askStacks, ref, tags, identities);
   };
   const createdAt = (typeof age === 'object' && 'createdAt' in age ? age.createdAt : startedAt)?.getTime();
   // A cluster, and what is in it, have its name among their tags without being its leftovers.

@@ -4,6 +4,7 @@ import { recordOf, wasRetainedByUpdate } from '../../aws/stack-history.ts';
 import type { OwnerLookup } from '../../aws/stack-index.ts';
 import { type Member, readTree } from '../../aws/stack-tree.ts';
 import {
+  byLatestChange,
   describeStack,
   hasResource,
   type KnownStack,
@@ -82,7 +83,7 @@ export async function ownerOfOutsider(
   if (kept) return { is: 'retained', stack: nameIn(kept.resource.stack.id) };
 
   const ids = new Set([ref, ...identities].map(({ id }) => id));
-  for (const stackId of new Set(await Promise.all([...ids].map(stackOf)))) {
+  for (const stackId of new Set(await Promise.all([...ids].map((id) => stackOf(id))))) {
     if (stackId && !context.isOwnStack(stackId))
       return (await ownerHasSay(stackId)) ? otherStack(context, stackId) : NOBODY;
   }
@@ -107,12 +108,10 @@ const declares = ({ aws }: DiagnosisContext, stackId: string, ref: Ref): Promise
 /** CloudFormation names only one stack for a physical id, which may be the doomed one. So the likeliest others are read. */
 async function stacksChangedSince({ aws }: DiagnosisContext, stackId: string): Promise<string[]> {
   const since = Number((await describeStack(aws, stackId))?.CreationTime);
-  return (await newestStacks(aws, 'live')).stacks
-    .map(({ StackId = '', CreationTime, LastUpdatedTime = CreationTime }) => ({ StackId, at: Number(LastUpdatedTime) }))
-    .filter(({ at }) => at >= since)
-    .toSorted((a, b) => b.at - a.at)
+  return byLatestChange((await newestStacks(aws, 'live')).stacks)
+    .filter(({ CreationTime, LastUpdatedTime = CreationTime }) => Number(LastUpdatedTime) >= since)
     .slice(0, MAX_STACKS_SEARCHED)
-    .map(({ StackId }) => StackId);
+    .map(({ StackId = '' }) => StackId);
 }
 
 /** An import comes after the first stack has let go of a resource. So what a stack retained later is another resource. */

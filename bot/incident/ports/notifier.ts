@@ -39,6 +39,10 @@ export interface IncidentView {
   status: Status;
   diagnosis: Diagnosis;
   problem?: string;
+  /** The delete is under way, and is set to succeed without a person. */
+  isOnCourse?: boolean;
+  /** While the diagnosis is not finished: the labels of what holds the resources that failed. */
+  firstHolders?: string[];
   /** Who asked for the delete, as CloudTrail names them. */
   requestedBy?: string;
   /** The latest completed steps, oldest first, and how many there are in all. */

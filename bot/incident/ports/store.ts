@@ -47,6 +47,8 @@ export class LeaseLostError extends Error {
 export interface Lease<State> {
   readonly state: State;
   readonly signals: Signal[];
+  /** The last holder never released it: its invocation timed out or crashed. */
+  readonly wasAbandoned: boolean;
   /** Also takes the `handled` signals out of the inbox. */
   save(state: State, handled?: Signal[]): Promise<void>;
   /** The inbox as it is now. */
@@ -87,6 +89,9 @@ export interface Store {
   /** Each "Keep this" in the target's account and region, whichever incident it was clicked in. */
   shareKeep(target: Required<Target>, keep: PendingKeep): Promise<void>;
   sharedKeeps(target: Required<Target>): Promise<PendingKeep[]>;
+
+  /** Reserves some of a request rate's time, after every earlier reservation. Gives the time at which it ends. */
+  reserve: (rate: string, duration: number, now: number) => Promise<number>;
 
   isPaused(): Promise<boolean>;
   pause(by: string, at: number): Promise<void>;

@@ -5,6 +5,9 @@ import type { Incident } from './incident.ts';
 /** People are told of every change to the account, before it is made. */
 export const stepsPlanned = (incident: Incident): Incident => ({ ...incident, shouldNotify: true });
 
+/** People are told of a failed delete, whatever the rest of its diagnosis finds. */
+export const failureFound = stepsPlanned;
+
 export const digestAssigned = (incident: Incident, digest: string): Incident => ({ ...incident, digest });
 
 /** From now on, only these offers can be approved. */

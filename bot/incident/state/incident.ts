@@ -38,6 +38,8 @@ export interface Triggers {
   blockedResources: string[];
   /** An event has told of this delete, so it was not already stuck when Unstuck was deployed. */
   eventReceived?: boolean;
+  /** A stack deleted this cluster, and the event did not say which. */
+  byUnknownStack?: boolean;
   /** It is one of many that were. */
   backlog?: boolean;
 }
@@ -78,6 +80,8 @@ interface IncidentFields {
   debounceUntil?: number;
   readAt?: number;
   nextCheckAt?: number;
+  /** The last full diagnosis of a delete under way: when it was made, and a hash of the signs that led to it. */
+  diagnosed?: { at: number; signs: string };
   /** Checks in a row in which nothing changed, and those in which the account could not be read. */
   checks: number;
   failedReads: number;

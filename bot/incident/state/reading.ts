@@ -32,6 +32,11 @@ export const accountRead = (
   checks: incident.subject?.phase === subject.phase ? incident.checks : 0,
 });
 
+export const signsDiagnosed = (incident: Incident, signs: string, at: number): Incident => ({
+  ...incident,
+  diagnosed: { at, signs },
+});
+
 export const readFailed = (incident: Incident): Incident => ({ ...incident, failedReads: incident.failedReads + 1 });
 
 /** A stack's incident has taken over this cluster or resource. */

@@ -110,7 +110,10 @@ function applyClusterDelete(before: Incident, signal: ClusterDeleted, now: numbe
   const incident = isLaterDelete ? resetAttempts(reopen(remembering, now)) : remembering;
   // That stack's own events may still be in the queue. Once they are handled, this incident is handed over to it.
   const debounceUntil = byUnknownStack && isLaterDelete ? now + waits.debounce : undefined;
-  return withTriggers({ ...incident, debounceUntil, formerTags: tags, requestedBy: by }, { eventReceived: true });
+  return withTriggers(
+    { ...incident, debounceUntil, formerTags: tags, requestedBy: by },
+    { eventReceived: true, ...(byUnknownStack && { byUnknownStack }) },
+  );
 }
 
 function applySignal(incident: Incident, signal: Signal, now: number, waits: Waits): Incident {
@@ -150,17 +153,21 @@ export function signalsReceived(incident: Incident, signals: Signal[], now: numb
   return ordered.reduce((state, signal) => applySignal(state, signal, now, waits), incident);
 }
 
+function isAlreadySeen({ target, triggers, readAt = -Infinity }: Incident, signal: Signal): boolean {
+  // CloudFormation is refused again and again, for as long as it keeps trying.
+  if (signal.type === 'dependency-violation')
+    return target.type === 'stack' && signal.byCloudFormation && triggers.blockedResources.includes(signal.resource);
+  return (
+    signal.type === 'stack-event' &&
+    signal.what !== 'cancelled' &&
+    (signal.own || triggers.eventReceived === true) &&
+    signal.at + CLOCK_SLACK < readAt
+  );
+}
+
 /** Whether the last reading of the account already saw all that these signals tell of. */
 export const areAlreadySeen = (incident: Incident, signals: Signal[]): boolean =>
-  isOpen(incident) &&
-  signals.length > 0 &&
-  signals.every(
-    (signal) =>
-      signal.type === 'stack-event' &&
-      signal.what !== 'cancelled' &&
-      (signal.own || incident.triggers.eventReceived === true) &&
-      signal.at + CLOCK_SLACK < (incident.readAt ?? -Infinity),
-  );
+  isOpen(incident) && signals.length > 0 && signals.every((signal) => isAlreadySeen(incident, signal));
 
 /** If somebody has deleted again, the attempts and the 24 hours start again. */
 export function requestFollowed(

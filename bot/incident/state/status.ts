@@ -4,12 +4,9 @@ import { type Diagnosis, isFinished } from '../../core/diagnosis.ts';
 import type { Headline, Offers, Status } from '../ports/notifier.ts';
 import type { Triggers, Incident } from './incident.ts';
 import { planFor } from '../../core/plan.ts';
+import { isOverdue, UNEXPLAINED_HANG } from '../../core/progress.ts';
 import { approvalFor, offersIn } from '../../core/rules/approval.ts';
-import { HOUR } from '../../core/time.ts';
 import { listOf } from '../../core/words.ts';
-
-/** Databases and distributions are slow to delete, so a hang with no known cause is given this long. */
-const UNEXPLAINED_HANG = HOUR;
 
 /** Leaves out what would only block a delete that nobody has tried or asked about. */
 export function focusOn(diagnosis: Diagnosis, { asked, cancelled, blockedResources }: Triggers): Diagnosis {
@@ -24,9 +21,7 @@ function isDeleteStuck(diagnosis: Diagnosis, triggers: Triggers, now: number, ha
   // A provider should answer at once, so its hang is told as early as a held resource's.
   const blockers = diagnosis.blockers.filter(({ reportOnly, tier }) => !reportOnly || tier === 'wait');
   const deletingFor = (time: number): string[] =>
-    resources
-      .filter(({ stack }) => stack?.status === 'DELETE_IN_PROGRESS' && now - stack.since >= time)
-      .map(({ id }) => id);
+    resources.filter((resource) => isOverdue(resource, now, time)).map(({ id }) => id);
   const hanging = deletingFor(hang);
   const holds = ({ blocks }: Blocker, ids: string[]): boolean => blocks.some((id) => ids.includes(id));
   const staying = blockers.filter(({ tier }) => tier !== 'wait');
@@ -36,7 +31,7 @@ function isDeleteStuck(diagnosis: Diagnosis, triggers: Triggers, now: number, ha
     offersIn(blockers).ordinary.length > 0 ||
     ((hasFailure || hanging.length > 0) && staying.length > 0) ||
     staying.some((blocker) => holds(blocker, triggers.blockedResources)) ||
-    blockers.some((blocker) => holds(blocker, hanging)) ||
+    blockers.some((blocker) => blocker.reportOnly && holds(blocker, hanging)) ||
     deletingFor(UNEXPLAINED_HANG).length > 0
   );
 }

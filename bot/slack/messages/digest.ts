@@ -8,7 +8,7 @@ export function digestMessage(view: DigestView): Message {
   const { reason, entries, buttons } = view;
   const title =
     reason === 'burst'
-      ? `${count(entries.length, 'more delete')} got stuck at about the same time`
+      ? `${count(entries.length, 'more delete')} met a blocker at about the same time`
       : `${count(entries.length, 'stack was', 'stacks were')} already stuck when Unstuck was deployed`;
   const tally = (Object.keys(STATUSES) as Status[]).map((status) => {
     const amount = entries.filter((entry) => entry.status === status).length;

@@ -1,6 +1,7 @@
 // The top of an incident's message: what is stuck, and what happens next.
+import { isActionable } from '../../core/blocker.ts';
 import { notChecked, type Subject, uncheckedIn } from '../../core/diagnosis.ts';
-import { listOf } from '../../core/words.ts';
+import { count, listOf } from '../../core/words.ts';
 import type { IncidentView } from '../../incident/ports/notifier.ts';
 import { context, dotted, lines, type Message, section } from '../blocks.ts';
 import { link, mention, text } from '../mrkdwn.ts';
@@ -8,7 +9,7 @@ import { accountLabel, slashCommand, STATUSES } from './wording.ts';
 
 const MAX_UNCHECKED = 3;
 
-function describeState({ status, doneCount, diagnosis: { subject, blockers } }: IncidentView): string {
+function describeState({ status, doneCount, isOnCourse, diagnosis: { subject, blockers } }: IncidentView): string {
   if (status === 'undiagnosed') return 'could not be diagnosed';
   if (status === 'finished') {
     if (subject.phase === 'deleted') return 'is deleted';
@@ -16,12 +17,15 @@ function describeState({ status, doneCount, diagnosis: { subject, blockers } }: 
   }
   if (subject.status === 'UPDATE_ROLLBACK_FAILED') return 'could not roll back its update';
   const isClear = blockers.length === 0;
+  const beingDeleted = blockers.some(isActionable)
+    ? 'is being deleted, and Unstuck is clearing the way'
+    : 'is still being deleted';
   const phases: Record<Subject['phase'], string> = {
     live:
       blockers.every(({ hypothetical }) => hypothetical) && !isClear
         ? 'would get stuck if it were deleted'
         : 'could not delete some of its resources',
-    deleting: isClear ? 'is still being deleted' : 'is stuck deleting',
+    deleting: isClear || isOnCourse ? beingDeleted : 'is stuck deleting',
     failed: 'could not be deleted',
     'rollback-failed': 'could not be rolled back',
     deleted: subject.forced ? 'was force-deleted, and left things behind' : 'is deleted, but left things behind',
@@ -34,6 +38,17 @@ function underway({ diagnosis: { blockers, resources } }: IncidentView): string 
   const deleting = resources.filter(({ stack }) => stack?.status === 'DELETE_IN_PROGRESS').map(({ label }) => label);
   return (
     blockers.length === 0 && deleting.length > 0 && `CloudFormation is working on ${text(listOf(deleting, 3), 300)}.`
+  );
+}
+
+/** What is known before the rest of a large stack has been checked. */
+function firstFindings({ diagnosis: { resources } }: IncidentView, holders: string[]): string {
+  const failed = resources.filter(({ stack }) => stack?.status === 'DELETE_FAILED').map(({ label }) => label);
+  const left = count(resources.filter(({ stack }) => stack).length, 'resource');
+  return lines(
+    failed.length > 0 && `It failed at ${text(listOf(failed, 3), 300)}.`,
+    holders.length > 0 && `In the way: ${text(listOf(holders, 3), 400)}.`,
+    `Unstuck is checking the ${left} left in it, and changes nothing until then.`,
   );
 }
 
@@ -84,12 +99,13 @@ function whyNoChanges({
 }
 
 export function headingOf(view: IncidentView): Message {
-  const { status, accountName, requestedBy, diagnosis } = view;
+  const { status, accountName, requestedBy, diagnosis, firstHolders } = view;
   const { subject, blockers } = diagnosis;
   const noun = subject.type === 'cluster' ? 'Cluster ' : '';
   const place = dotted(accountLabel({ account: subject.account, accountName }), text(subject.region, 30));
   const noChanges = whyNoChanges(view);
-  const holders = blockers.filter(({ step }) => !step?.retry).map(({ label }) => text(label, 100));
+  const labels = firstHolders ?? blockers.filter(({ step }) => !step?.retry).map(({ label }) => label);
+  const holders = labels.map((label) => text(label, 100));
   return {
     text: dotted(`${noun}${text(subject.name, 200)} ${describeState(view)}`, place, listOf(holders, 2)),
     blocks: [
@@ -99,7 +115,7 @@ export function headingOf(view: IncidentView): Message {
             .slice(0, MAX_UNCHECKED)
             .map((why) => text(notChecked(why), 200)),
           `${STATUSES[status].icon} *${noun}${link(subject.name, subject.link)} ${describeState(view)}*`,
-          !(noChanges && status === 'working') && whatNext(view),
+          firstHolders ? firstFindings(view, firstHolders) : !(noChanges && status === 'working') && whatNext(view),
           status === 'working' && underway(view),
           noChanges,
         ),

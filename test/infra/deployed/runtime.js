@@ -3,6 +3,7 @@ import http from 'node:http';
 import https from 'node:https';
 import { syncBuiltinESMExports } from 'node:module';
 import { env, stderr, stdout } from 'node:process';
+import timers from 'node:timers/promises';
 import { URL } from 'node:url';
 import { parentPort } from 'node:worker_threads';
 
@@ -14,10 +15,11 @@ https.request = (options, ...rest) => {
     ? request(options, ...rest)
     : http.request({ ...options, host: hostname, hostname, port, agent: undefined }, ...rest);
 };
-syncBuiltinESMExports();
 
 let time = Date.now();
 Date.now = () => time;
+timers.setTimeout = async (duration) => void (time += duration);
+syncBuiltinESMExports();
 
 const lines = [];
 for (const stream of [stdout, stderr]) stream.write = (text) => lines.push(text) > 0;

@@ -1,0 +1,72 @@
+// The command line's diagnoses, which ride out an outage.
+import type { Aws } from '../aws/aws.ts';
+import { describeFailure, isOutage } from '../aws/errors.ts';
+import { uncheckedIn } from '../core/diagnosis.ts';
+import { emptyMemory, type Memory } from '../core/memory.ts';
+import { type Target, TargetError } from '../core/target.ts';
+import { MINUTE, SECOND } from '../core/time.ts';
+import { diagnoseIn, type Examination } from '../engine/diagnose.ts';
+import { plain, type Terminal } from './terminal.ts';
+
+const MAX_READING_TIME = 15 * MINUTE;
+
+export type Reading = Examination & {
+  /** How many calls it took. */
+  calls: number;
+};
+
+interface Patience {
+  pause: number;
+  /** How often to read again if nothing can be read, and if only some services cannot. */
+  whileDown: number;
+  whilePartlyDown: number;
+}
+
+async function readThroughOutage(
+  aws: Aws,
+  target: Target,
+  memory: Memory,
+  terminal: Terminal,
+  { pause, whileDown, whilePartlyDown }: Patience,
+): Promise<Reading> {
+  const lastMoment = aws.calls?.limits.deadline ?? Infinity;
+  let said = { text: '', at: 0 };
+  for (let down = 0, partlyDown = 0; ;) {
+    const now = terminal.now();
+    const reading = aws.fresh({ deadline: Math.min(lastMoment, now + MAX_READING_TIME) });
+    let cause: string | undefined;
+    try {
+      const examination = await diagnoseIn(reading, target, { actor: { type: 'user' }, memory, now });
+      [cause] = reading.calls?.sawOutage ? uncheckedIn(examination.diagnosis) : [];
+      if (!cause || partlyDown++ >= whilePartlyDown) return { ...examination, calls: reading.calls?.count ?? 0 };
+    } catch (error) {
+      if (!isOutage(error) || down++ >= whileDown) throw error;
+      cause = describeFailure(error);
+    }
+    if (cause !== said.text || terminal.now() - said.at >= MINUTE) {
+      terminal.note(plain(`${cause} Trying again.`));
+      said = { text: cause, at: terminal.now() };
+    }
+    await terminal.sleep(Math.max(0, Math.min(pause, lastMoment - terminal.now())));
+  }
+}
+
+/** An endpoint that has never answered is more likely wrong than down, so this gives up soon. */
+export async function firstReading(aws: Aws, target: Target, terminal: Terminal): Promise<Reading> {
+  const patience = { pause: 2 * SECOND, whileDown: 1, whilePartlyDown: 1 };
+  const reading = await readThroughOutage(aws, target, emptyMemory(), terminal, patience);
+  const { type, phase } = reading.diagnosis.subject;
+  // An id that names nothing is more likely a typo, or the wrong region, than good news.
+  if (type === 'resource' && phase === 'deleted') throw new TargetError(`There is no ${target.id} in ${aws.region}.`);
+  return reading;
+}
+
+/** It waits for AWS until the deadline. A single service that stays down becomes a failed look-up. */
+export const laterReading = (
+  aws: Aws,
+  target: Target,
+  memory: Memory,
+  terminal: Terminal,
+  pause: number,
+): Promise<Reading> =>
+  readThroughOutage(aws, target, memory, terminal, { pause, whileDown: Infinity, whilePartlyDown: 6 });

@@ -1,0 +1,73 @@
+// The cheap look at a delete that is under way. It finds no blocker and allows no step: it only tells when to diagnose.
+import type { Aws } from '../aws/aws.ts';
+import { clustersIn } from '../aws/cluster-vpcs.ts';
+import { readTree, type StackTree } from '../aws/stack-tree.ts';
+import type { KnownStack } from '../aws/stacks.ts';
+import { Clusters } from '../blockers/clusters.ts';
+import { GATEWAY_ATTACHMENT } from '../blockers/network/locate.ts';
+import { hasFailed } from '../blockers/resource-status.ts';
+import type { Diagnosis, Resource } from '../core/diagnosis.ts';
+import { type Memory, rememberCluster } from '../core/memory.ts';
+import { isOverdue } from '../core/progress.ts';
+import { RESOURCE_TYPES } from '../core/target.ts';
+import { MINUTE } from '../core/time.ts';
+import { networkSigns, vpcsAround } from './network-signs.ts';
+import { stackSubject, wholeStack } from './subjects.ts';
+
+/** EC2 deletes these at once unless something holds them, and CloudFormation goes on trying for about 17 minutes. */
+const NETWORK_TYPES = [...Object.values(RESOURCE_TYPES), GATEWAY_ATTACHMENT];
+/** The interfaces of the stack's own load balancers and gateways take about this long to go. */
+const HELD_AFTER = 2 * MINUTE;
+
+export interface LookOptions {
+  memory: Memory;
+  now: number;
+  hangAfter: number;
+  /** EC2 has refused to delete these. */
+  refused: string[];
+}
+
+export interface Look {
+  /** What is left in the stack, with no blockers. */
+  diagnosis: Diagnosis;
+  /** With the stack's clusters. Once one has gone, little shows where it was. */
+  memory: Memory;
+  /** Each is a reason for a diagnosis, and stays the same while nothing changes. */
+  signs: string[];
+}
+
+function stackSigns(tree: StackTree, resources: Resource[], { now, hangAfter, refused }: LookOptions): string[] {
+  const signOf = (resource: Resource): string | false => {
+    if (hasFailed(resource)) return 'failed';
+    if (isOverdue(resource, now, hangAfter)) return 'overdue';
+    const isHeld = NETWORK_TYPES.includes(resource.type) && isOverdue(resource, now, HELD_AFTER);
+    return (isHeld || refused.includes(resource.id)) && 'held';
+  };
+  return [
+    ...resources.flatMap((resource) => (signOf(resource) ? `${signOf(resource)} ${resource.id}` : [])),
+    ...clustersIn(tree).flatMap(({ disposition, physicalId }) =>
+      disposition === 'deleted' ? `gone ${physicalId}` : [],
+    ),
+  ];
+}
+
+async function withClusters(aws: Aws, tree: StackTree, { memory, now }: LookOptions): Promise<Memory> {
+  const clusters = new Clusters(aws, now, memory.clusters, tree);
+  const unplaced = clusters.known.filter(({ vpcIds, deletedAt }) => !vpcIds && deletedAt === undefined);
+  await Promise.all(unplaced.map(({ name }) => clusters.standingOf(name)));
+  return clusters.known.reduce(rememberCluster, memory);
+}
+
+export async function lookAtDelete(aws: Aws, root: KnownStack, options: LookOptions): Promise<Look> {
+  const tree = await readTree(aws, root);
+  const resources = wholeStack(tree);
+  const [memory, inNetwork] = await Promise.all([
+    withClusters(aws, tree, options),
+    vpcsAround(aws, resources).then((vpcIds) => networkSigns(aws, vpcIds, resources, tree)),
+  ]);
+  return {
+    diagnosis: { subject: stackSubject(tree), resources, blockers: [] },
+    memory,
+    signs: [...stackSigns(tree, resources, options), ...inNetwork].sort(),
+  };
+}

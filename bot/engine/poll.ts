@@ -1,0 +1,122 @@
+// Polls what a diagnosis is waiting for. A poll allows no step: it only tells when to diagnose again.
+import type { Aws } from '../aws/aws.ts';
+import { CLUSTER_TYPES, describeCluster } from '../aws/eks.ts';
+import { byIds, interfacesBy, interfacesIn } from '../aws/network.ts';
+import { describeStack, eventsOf } from '../aws/stacks.ts';
+import type { DiagnosisContext } from '../blockers/context.ts';
+import type { Blocker } from '../core/blocker.ts';
+import type { Resource } from '../core/diagnosis.ts';
+import { FARGATE_PROFILE, NODE_GROUP } from '../resources/eks.ts';
+import { inspect } from '../resources/index.ts';
+import { interfacesInTheWay, networkSigns, vpcsAround } from './network-signs.ts';
+
+/** Says whether something has changed since the diagnosis. */
+type Probe = (aws: Aws) => Promise<boolean>;
+
+export interface Poll {
+  hasChanged: Probe;
+  /** False if something is waited for that the poll cannot see. */
+  seesAll: boolean;
+}
+
+/** One page. */
+const EVENTS_POLLED = 100;
+
+/** The diagnosis has read it too, so its side of the comparison costs no call. */
+const differs =
+  ({ aws: earlier }: DiagnosisContext, read: (aws: Aws) => Promise<unknown>): Probe =>
+  async (aws) =>
+    (await read(aws)) !== (await read(earlier));
+
+/** The root, and a nested stack that is being deleted on its own. */
+function stackProbes({ tree }: DiagnosisContext): Probe[] {
+  const isDeleting = (id?: string): boolean =>
+    tree?.stacks.find(({ StackId }) => StackId === id)?.StackStatus === 'DELETE_IN_PROGRESS';
+  return (tree?.stacks ?? [])
+    .filter((stack) => stack === tree?.root || (isDeleting(stack.StackId) && !isDeleting(stack.ParentId)))
+    .map(
+      ({ StackId, StackStatus }) =>
+        async (aws) =>
+          (await describeStack(aws, StackId))?.StackStatus !== StackStatus,
+    );
+}
+
+/** Whether CloudFormation has finished with one of these resources of a stack. */
+async function hasSettled(aws: Aws, stackId: string, resources: Resource[]): Promise<boolean> {
+  const unseen = new Map(resources.map(({ stack }) => [stack?.logicalId, stack?.status]));
+  let seen = 0;
+  for await (const { LogicalResourceId, ResourceStatus } of eventsOf(aws, stackId)) {
+    const isNews = ResourceStatus !== unseen.get(LogicalResourceId) && ResourceStatus !== 'DELETE_IN_PROGRESS';
+    if (unseen.delete(LogicalResourceId) && isNews) return true;
+    if (unseen.size === 0 || ++seen === EVENTS_POLLED) break;
+  }
+  return false;
+}
+
+/** The stack's clusters, and its resources that a blocker comes after. */
+function resourceProbes({ toDelete }: DiagnosisContext, blockers: Blocker[]): Probe[] {
+  const awaited = new Set(blockers.flatMap(({ after = [] }) => after));
+  const resources = toDelete.filter(
+    ({ id, type, stack }) => CLUSTER_TYPES.includes(type) || awaited.has(id) || awaited.has(stack?.logicalId ?? ''),
+  );
+  return [...new Set(resources.flatMap(({ stack }) => stack?.id ?? []))].map((stackId) => {
+    const own = resources.filter(({ stack }) => stack?.id === stackId);
+    return (aws) => hasSettled(aws, stackId, own);
+  });
+}
+
+/** Whether an awaited interface has been released, or something new has come to hold the networking. */
+function networkProbe(context: DiagnosisContext, waits: Blocker[]): Probe {
+  const { aws: earlier, toDelete, tree } = context;
+  const awaited = new Set(waits.flatMap(({ covers = [] }) => covers));
+  return async (aws) => {
+    const awaitedIn = (await byIds(earlier, interfacesBy, [...awaited])).map(({ VpcId }) => VpcId);
+    const vpcIds = [...new Set([...(await vpcsAround(earlier, toDelete)), ...awaitedIn])];
+    const stateOfAwaited = async (reading: Aws): Promise<string> =>
+      (await Promise.all(vpcIds.map((vpcId) => interfacesIn(reading, vpcId))))
+        .flat()
+        .flatMap(({ NetworkInterfaceId: id, Status }) => (awaited.has(id) ? `${id} ${Status}` : []))
+        .sort()
+        .join();
+    // A workload that arrives ends approvals, even if it has left again by the next step.
+    const inTheWay = async (reading: Aws): Promise<string[]> => [
+      ...(await networkSigns(reading, vpcIds, toDelete, tree)),
+      ...(await interfacesInTheWay(reading, vpcIds, toDelete)).map(({ NetworkInterfaceId }) => NetworkInterfaceId),
+    ];
+    const known = new Set(await inTheWay(earlier));
+    return (await inTheWay(aws)).some((sign) => !known.has(sign)) || differs(context, stateOfAwaited)(aws);
+  };
+}
+
+const clusterProbe = (context: DiagnosisContext, name: string): Probe =>
+  differs(context, async (aws) => (await describeCluster(aws, name))?.status);
+
+/** For a blocker that one call to its own service tells about. */
+function ownProbe(context: DiagnosisContext, { id, kind }: Blocker): Probe | undefined {
+  if (kind === 'export-in-use') return differs(context, async (aws) => (await describeStack(aws, id))?.StackStatus);
+  const type = { nodegroup: NODE_GROUP, fargateprofile: FARGATE_PROFILE }[/^arn:.*:eks:.*:(\w+)\//.exec(id)?.[1] ?? ''];
+  return type === undefined
+    ? undefined
+    : async (aws) => (await inspect(aws, { type, id }, context.place)) === 'not-found';
+}
+
+export function pollFor(context: DiagnosisContext, blockers: Blocker[]): Poll {
+  const { subject } = context;
+  const isDeleting = subject.phase === 'deleting';
+  const waits = blockers.filter(({ tier, follows, step }) => tier === 'wait' && !follows && !step?.retry);
+  const isSeen = ({ covers, step, reportOnly, cluster }: Blocker): boolean =>
+    (isDeleting && (reportOnly === true || cluster?.standing === 'doomed')) || (covers !== undefined && !step);
+  const [first, ...others] = waits.filter((blocker) => !isSeen(blocker));
+  const own = first && ownProbe(context, first);
+  const probes = [
+    ...stackProbes(context),
+    ...(isDeleting ? resourceProbes(context, blockers) : []),
+    ...(subject.type === 'cluster' ? [clusterProbe(context, subject.name)] : []),
+    networkProbe(context, waits),
+    ...(own ? [own] : []),
+  ];
+  return {
+    hasChanged: async (aws) => (await Promise.all(probes.map((probe) => probe(aws)))).includes(true),
+    seesAll: !first || (own !== undefined && others.length === 0),
+  };
+}

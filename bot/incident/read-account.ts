@@ -1,0 +1,80 @@
+// Chooses how much of the account to read for an incident. The cost follows the trouble.
+import type { Aws } from '../aws/aws.ts';
+import { describeStack, type KnownStack } from '../aws/stacks.ts';
+import type { Diagnosis } from '../core/diagnosis.ts';
+import type { Memory } from '../core/memory.ts';
+import { MINUTE } from '../core/time.ts';
+import { type DiagnoseOptions, diagnoseIn, type Examination } from '../engine/diagnose.ts';
+import { lookAtDelete } from '../engine/look.ts';
+import { stackSubject } from '../engine/subjects.ts';
+import type { Needs } from './bot.ts';
+import { hashOf } from './ids.ts';
+import type { IncidentAccess } from './reconcile-context.ts';
+import { type Incident, isOpen } from './state/incident.ts';
+import { isWatched } from './state/scope.ts';
+import type { Signal } from './state/signals.ts';
+
+/** Some blockers change with time alone, so the same signs are diagnosed again this often. */
+const DIAGNOSIS_LASTS = 5 * MINUTE;
+
+const withoutSteps = (diagnosis: Diagnosis, memory: Memory, readAt: number): Examination => ({
+  diagnosis,
+  runs: new Map(),
+  memory,
+  readAt,
+});
+
+/** Whether nobody has been shown a blocker, and nothing waits to be decided against one. */
+function isUntroubled(incident: Incident, signals: Signal[]): boolean {
+  const { shouldNotify, heldBy, status, approvals, journal, incompleteSteps } = incident;
+  return (
+    isOpen(incident) &&
+    status === 'working' &&
+    !(shouldNotify && heldBy !== '') &&
+    approvals.length + journal.inFlight.length + Object.keys(incompleteSteps).length === 0 &&
+    signals.every(({ type }) => type !== 'click' && type !== 'asked')
+  );
+}
+
+/** `signs` is a hash of those that call for a diagnosis. */
+async function look(
+  aws: Aws,
+  root: KnownStack,
+  { triggers, diagnosed }: Incident,
+  { memory, now, hangAfter }: Required<Pick<DiagnoseOptions, 'memory' | 'now' | 'hangAfter'>>,
+): Promise<{ examination: Examination } | { signs: string }> {
+  const options = { memory, now, hangAfter, refused: triggers.blockedResources };
+  // The diagnosis says what could not be read.
+  const seen = await lookAtDelete(aws, root, options).catch(() => undefined);
+  const signs = hashOf(seen?.signs ?? 'unread');
+  const isKnown = diagnosed?.signs === signs && now - diagnosed.at < Math.min(DIAGNOSIS_LASTS, hangAfter);
+  if (!seen || (seen.signs.length > 0 && !isKnown)) return { signs };
+  aws.calls?.throwIfCutShort();
+  return { examination: withoutSteps(seen.diagnosis, seen.memory, now) };
+}
+
+/** With `inFull`, as after a step, a cheap look is not enough. */
+export async function readAccount(
+  bot: Needs<'settings' | 'aws' | 'waits'>,
+  context: IncidentAccess<'signsDiagnosed', 'signals'>,
+  options: DiagnoseOptions,
+  inFull: boolean,
+): Promise<Examination> {
+  const { incident } = context;
+  const { target } = incident;
+  const aws = bot.aws(target.region);
+  const root = target.type === 'stack' ? await describeStack(aws, target.id) : undefined;
+  const subject = root && stackSubject({ root, stacks: [root], members: [] });
+  if (subject && !isWatched(bot.settings, subject) && !incident.shouldNotify)
+    return withoutSteps({ subject, resources: [], blockers: [] }, options.memory, options.now);
+  if (inFull || root?.StackStatus !== 'DELETE_IN_PROGRESS' || !isUntroubled(incident, context.signals))
+    return diagnoseIn(aws, target, options);
+
+  const seen = await look(aws, root, incident, { ...options, hangAfter: bot.waits.hang });
+  if ('examination' in seen) return seen.examination;
+  const examination = await diagnoseIn(aws, target, options);
+  // A step that is held back, by a pause for one, must be found again.
+  if (examination.diagnosis.blockers.every(({ tier }) => tier !== 'auto'))
+    context.apply.signsDiagnosed(seen.signs, options.now);
+  return examination;
+}
