@@ -26,7 +26,7 @@ import {
   type ResourceSet,
   resourceTarget,
 } from './subjects.ts';
-import { verify } from './verify/index.ts';
+import { readAhead, verify } from './verify/index.ts';
 
 export interface DiagnoseOptions {
   actor: Actor;
@@ -98,7 +98,10 @@ async function diagnoseSet(
     gaps,
     companions: memory.companions,
     hypothetical,
-    onFirstHolders: (labels) => options.onFirstHolders?.({ subject, resources: toDelete, blockers: [] }, labels),
+    onFirstHolders(labels) {
+      options.onFirstHolders?.({ subject, resources: toDelete, blockers: [] }, labels);
+      readAhead(context);
+    },
   });
   const { blockers: verified, remaining } = await verify(findings, context, hypothetical);
   const situation = { subject, resources, remaining, actor, memory, now };

@@ -37,14 +37,13 @@ export interface Look {
 }
 
 function stackSigns(tree: StackTree, resources: Resource[], { now, hangAfter, refused }: LookOptions): string[] {
-  const signOf = (resource: Resource): string | false => {
-    if (hasFailed(resource)) return 'failed';
-    if (isOverdue(resource, now, hangAfter)) return 'overdue';
-    const isHeld = NETWORK_TYPES.includes(resource.type) && isOverdue(resource, now, HELD_AFTER);
-    return (isHeld || refused.includes(resource.id)) && 'held';
-  };
+  const isHeld = (resource: Resource): boolean =>
+    refused.includes(resource.id) || (NETWORK_TYPES.includes(resource.type) && isOverdue(resource, now, HELD_AFTER));
   return [
-    ...resources.flatMap((resource) => (signOf(resource) ? `${signOf(resource)} ${resource.id}` : [])),
+    ...resources.filter(hasFailed).map(({ id }) => `failed ${id}`),
+    ...resources.filter((resource) => isOverdue(resource, now, hangAfter)).map(({ id }) => `overdue ${id}`),
+    // One diagnosis covers all of the networking, also what CloudFormation has not come to.
+    ...(resources.some(isHeld) ? ['held'] : []),
     ...clustersIn(tree).flatMap(({ disposition, physicalId }) =>
       disposition === 'deleted' ? `gone ${physicalId}` : [],
     ),

@@ -57,10 +57,13 @@ const TIME_RESERVED = MINUTE;
 export const isOutOfTime = (bot: Needs<'timeLeft'>): boolean => bot.timeLeft() < TIME_RESERVED;
 
 /** Enough to save and tell Slack. */
-const TIME_TO_REPORT = 20 * SECOND;
+const TIME_TO_REPORT = 30 * SECOND;
 
 /** No call to the watched account is made or waited for after this. */
 export const deadlineOf = (bot: Needs<'now' | 'timeLeft'>): number => bot.now() + bot.timeLeft() - TIME_TO_REPORT;
+
+/** An incident that gets no pass stays due, and the next invocation has its whole time for it. */
+export const hasTimeForPass = (bot: Needs<'timeLeft'>): boolean => bot.timeLeft() >= 2 * MINUTE;
 
 export const mayChangeThings = ({ mode, fixerRoleArn }: BotSettings): boolean =>
   mode !== 'observe' && fixerRoleArn !== undefined;

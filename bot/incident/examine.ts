@@ -21,6 +21,8 @@ const FAILED_READS_TO_TELL = 3;
 export interface Reading {
   /** Absent if the account cannot be read, or if the incident has been handed over. */
   examination?: Examination;
+  /** How long that took. */
+  took?: number;
   /** Why the account cannot be read, once that has lasted. */
   problem?: string;
 }
@@ -81,7 +83,7 @@ async function readOnce(bot: ReadNeeds, context: ReadAccess, options: ReadOption
     const subject = { ...diagnosis.subject, tags: { ...formerTags, ...diagnosis.subject.tags } };
     const withFormerTags = { ...diagnosis, subject };
     context.apply.accountRead(withFormerTags, memory, readAt);
-    return { examination: { ...examination, diagnosis: withFormerTags } };
+    return { examination: { ...examination, diagnosis: withFormerTags }, took: bot.now() - readAt };
   } catch (error) {
     bot.monitor.failed('Could not read the account', error, { target: target.id });
     context.apply.readFailed();

@@ -73,8 +73,8 @@ export async function readAccount(
   const seen = await look(aws, root, incident, { ...options, hangAfter: bot.waits.hang });
   if ('examination' in seen) return seen.examination;
   const examination = await diagnoseIn(aws, target, options);
-  // A step that is held back, by a pause for one, must be found again.
-  if (examination.diagnosis.blockers.every(({ tier }) => tier !== 'auto'))
+  // Anything else may need a step or a message by the next look.
+  if (examination.diagnosis.blockers.every(({ tier }) => tier === 'wait'))
     context.apply.signsDiagnosed(seen.signs, options.now);
   return examination;
 }

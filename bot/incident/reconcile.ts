@@ -3,7 +3,15 @@ import pLimit from 'p-limit';
 import type { Actionable } from '../core/blocker.ts';
 import { DAY, SECOND } from '../core/time.ts';
 import type { Examination } from '../engine/diagnose.ts';
-import { isOutOfTime, leaseEnd, mayChangeThings, type Needs, type PassNeeds } from './bot.ts';
+import {
+  deadlineOf,
+  hasTimeForPass,
+  isOutOfTime,
+  leaseEnd,
+  mayChangeThings,
+  type Needs,
+  type PassNeeds,
+} from './bot.ts';
 import { decideClicks } from './decide-clicks.ts';
 import { examine, type Reading } from './examine.ts';
 import { hashOf } from './ids.ts';
@@ -106,7 +114,7 @@ async function actUntilIdle(
   let tried: string[] = [];
   let undecided = undecidedStopClick(context.signals, context.handledSignals);
   const mayAct = () => isOpen(context.incident) && mayChangeThings(bot.settings) && !paused && !isOutOfTime(bot);
-  const keeps = () => hashOf([context.incident.memory.kept, context.incident.pendingKeeps]);
+  const keeps = () => hashOf([context.incident.memory.kept ?? [], context.incident.pendingKeeps]);
   while (reading.examination && !undecided && mayAct()) {
     const steps = stepsToTake(bot, context.incident, reading.examination, tried);
     if (steps.length === 0) break;
@@ -117,6 +125,8 @@ async function actUntilIdle(
       paused = stoppedBy === 'pause';
       if (started.length === 0) break;
       tried = [...tried, ...started];
+      // Long steps can leave too little time to read a large stack again. That is no failure: the next pass does it.
+      if (bot.now() + 2 * (reading.took ?? 0) >= deadlineOf(bot)) return { paused };
     }
     reading = await examine(bot, context, { watchingSince: control.watchingSince, inFull: true });
     assess(bot, context, reading);
@@ -204,7 +214,7 @@ async function runPass(bot: PassNeeds, id: string): Promise<boolean> {
 /** Runs passes while the incident is due and nobody else has it. Whatever goes wrong, the schedule brings it back. */
 export async function reconcileIncident(bot: PassNeeds, id: string): Promise<void> {
   try {
-    for (let due = true; due && !isOutOfTime(bot);) due = await runPass(bot, id);
+    for (let due = true; due && hasTimeForPass(bot);) due = await runPass(bot, id);
   } catch (error) {
     bot.monitor.failed('A pass failed', error, { incident: id });
   }

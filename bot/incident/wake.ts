@@ -9,6 +9,7 @@ import { subjectOf } from './state/status.ts';
 import { newIncident } from './state/incident.ts';
 import { type Target, TargetError } from '../core/target.ts';
 import { STACK_TAG } from '../core/tags.ts';
+import { MINUTE } from '../core/time.ts';
 import { isBeingDeleted, resolveTarget, rootStackFor } from '../engine/resolve.ts';
 import type { Needs } from './bot.ts';
 import { stackThatDeleted } from './cluster-owner.ts';
@@ -67,6 +68,24 @@ async function ownerOf(
   return isOwner ? { ...resolved, type: 'stack', id: root.StackId } : resolved;
 }
 
+/** About as long as CloudFormation keeps trying to delete a resource. */
+const ROUTE_LASTS = 20 * MINUTE;
+
+async function watchedOwnerOf(
+  bot: Needs<'settings' | 'store' | 'aws' | 'now'>,
+  aws: Aws,
+  event: ParsedEvent & { type: 'signal' },
+): Promise<Required<Target> | undefined> {
+  const isRepeated = event.signal.type === 'dependency-violation' && event.signal.byCloudFormation;
+  const saved = isRepeated ? await bot.store.savedRoute(event.target) : undefined;
+  if (saved && bot.now() < saved.until) return saved.stack;
+  const owner = await ownerOf(bot, aws, event);
+  const watched = (await isOutOfScope(bot, aws, owner)) ? undefined : owner;
+  if (isRepeated && owner.type === 'stack')
+    await bot.store.saveRoute(event.target, { stack: watched, until: bot.now() + ROUTE_LASTS });
+  return watched;
+}
+
 export async function routeEvent(
   bot: Needs<'settings' | 'store' | 'aws' | 'now'>,
   aws: Aws,
@@ -80,8 +99,8 @@ export async function routeEvent(
     return routeEvent(bot, aws, { type: 'signal', target: { type: 'resource', id, account, region }, signal });
   }
   try {
-    const target = await ownerOf(bot, aws, event);
-    return (await isOutOfScope(bot, aws, target)) ? undefined : await wakeIncident(bot, target, event.signal);
+    const target = await watchedOwnerOf(bot, aws, event);
+    return target && (await wakeIncident(bot, target, event.signal));
   } catch (error) {
     // An event can outlive what it is about.
     if (error instanceof TargetError) return undefined;

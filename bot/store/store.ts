@@ -21,6 +21,11 @@ const SWEEP_KEY = { pk: 'control', sk: 'sweep' };
 
 const clusterKey = (clusterArn: string) => ({ pk: `cluster#${clusterArn}`, sk: 'stack' });
 
+const routeKey = ({ account, region, id }: Required<Target>) => ({
+  pk: `resource#${account}/${region}/${id}`,
+  sk: 'stack',
+});
+
 const keepsKey = ({ account, region }: Required<Target>): string => `keeps#${account}/${region}`;
 
 const recordKey = (incident: string, number: number) => ({
@@ -78,6 +83,13 @@ export function createStore(client: DynamoDBClient, tableName: string, now: () =
     async indexedStack(clusterArn) {
       const item = await items.get(clusterKey(clusterArn));
       return item && unpack('clusterStack', item);
+    },
+
+    saveRoute: (resource, route) => items.put(routeKey(resource), route, DAY),
+
+    async savedRoute(resource) {
+      const item = await items.get(routeKey(resource));
+      return item && unpack('route', item);
     },
 
     shareKeep: (target, keep) => items.put({ pk: keepsKey(target), sk: keep.token }, keep, STATE_LIFETIME),

@@ -176,11 +176,11 @@ it('carries a long step over several invocations under one approval, showing how
   const { aws, account } = world;
   const bot = await world.deploy({ optIns: ['emptying'] });
   const stack = addStack(account, 'demo');
-  addBucket(account, { stack, items: objectVersions(60) });
+  addBucket(account, { stack, items: objectVersions(250) });
   stack.deleteAndWait();
   await bot.settle();
   aws.maxPageSize = 5;
-  aws.after(({ operation }) => operation === 'DeleteObjects' && aws.clock.advance(MINUTE));
+  aws.after(({ operation }) => operation === 'DeleteObjects' && aws.clock.advance(MINUTE / 10));
 
   await bot.click(findButton(world.message, 'danger'));
   expect(stack.status).toBe('DELETE_FAILED');

@@ -14,7 +14,7 @@ Aws.prototype.client = function (Service) {
 };
 
 /** Runs the command line in this process, on the stand-in's clock. With `answers`, somebody is at the terminal. */
-export async function runUnstuck(account, words, { answers, env, colour = false } = {}) {
+export async function runUnstuck(account, words, { answers, env, colour = false, beforeSignal } = {}) {
   requestHandlers.set(account.cloud.url, account.cloud.requestHandler);
   const outer = { ...process.env };
   for (const [name, value] of Object.entries({ ...account.env, ...env })) {
@@ -34,6 +34,7 @@ export async function runUnstuck(account, words, { answers, env, colour = false 
       note: (text) => err.push(text),
       ask: answers && ask,
       colour,
+      beforeSignal,
       now: account.clock.now,
       sleep: async (milliseconds) => account.clock.advance(milliseconds),
     });

@@ -64,6 +64,15 @@ it.each([
   expect((await post(path, { body })).status).toBe(status);
 });
 
+it('refuses JSON that is nested deeper than its limit, and goes on serving', async () => {
+  const nested = (levels) => '['.repeat(levels) + ']'.repeat(levels);
+  const eventWith = (extra) => JSON.stringify(aws.events[0]).replace('{', `{"extra":${extra},`);
+  const refused = await post('/events', { body: eventWith(nested(100_000)) });
+  expect([refused.status, await refused.text()]).toEqual([400, 'An event is nested at most 100 levels deep.\n']);
+  expect((await post('/slack', slack.sign(`payload=${nested(100_000)}`))).status).toBe(400);
+  expect((await post('/events', { body: eventWith(nested(99)) })).status).toBe(200);
+});
+
 it.each(['AWS_ENDPOINT_URL', 'SLACK_API_URL'])('refuses to start without %s', async (name) => {
   const run = promisify(execFile)(process.execPath, COMMAND, { env: { ...environment(), [name]: '' } });
   await expect(run).rejects.toMatchObject({ code: 2, stderr: expect.stringContaining(name) });

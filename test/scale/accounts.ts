@@ -49,8 +49,8 @@ export function failWithNestedStacks(account, count) {
   return { stack, ids };
 }
 
-export function failWithRecords(account) {
-  const stack = build.addStack(account);
+export function failWithRecords(account, options = {}) {
+  const stack = build.addStack(account, 'demo', options);
   const zone = build.addHostedZone(account, {
     stack,
     records: times(20, (n) => build.dnsRecord(`app${n}.example.com.`)),
@@ -82,14 +82,14 @@ function addRoute(stack, network, groups, index) {
  * A VPC with a NAT gateway, functions in it behind an API, and tables, queues and a topic: `size` resources once the
  * caller has added one. `everything` is for that one to depend on, so that it is deleted first.
  */
-export function addApp(account, name, size, options = {}) {
+export function addApp(account, name, size, { releaseAfter = 10 * build.MINUTE, ...options } = {}) {
   const stack = build.addStack(account, name, options);
   const network = build.addNetwork(stack);
   build.addNatGateway(network, { stack });
   const groups = [build.addGroup(network, { stack, name: 'Functions' })];
   times(Math.floor((size * 0.8) / 7), (index) => addRoute(stack, network, groups, index));
   for (const subnet of network.subnets) {
-    const options = { name: `${name}-route0`, groups, subnet, releaseAfter: 10 * build.MINUTE };
+    const options = { name: `${name}-route0`, groups, subnet, releaseAfter };
     build.addLambdaInterface(network, options);
   }
   const others = [build.addAccountTable, build.NAMED_RESOURCES.queue, build.addAccountTable, build.addTopic];

@@ -16,7 +16,7 @@ export async function watchHealthyDelete(bot, account, stackOptions = {}) {
   }
   await bot.runUntil(() => stack.status !== 'DELETE_IN_PROGRESS');
   await bot.run(5 * MINUTE);
-  // The sweep is the account's, and not this stack's.
+  // The sweep's listing is the account's, and not this stack's.
   const whole = aws.accountCalls.filter(({ operation }) => operation !== 'ListStacks').length;
   const look = Math.max(...counts.slice(1).map((count, index) => count - counts[index]));
   return { stack, fiveMinutes: counts.at(-1), look, whole };

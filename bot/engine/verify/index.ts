@@ -4,8 +4,10 @@ import { ownerLookup } from '../../aws/stack-index.ts';
 import { STACK_TYPE } from '../../aws/stacks.ts';
 import { containerEmptiedBy } from '../../blockers/contents/auto-delete.ts';
 import type { DiagnosisContext } from '../../blockers/context.ts';
+import { realResourceOf } from '../../blockers/stack/existence.ts';
 import type { Blocker } from '../../core/blocker.ts';
 import type { CheckedResource } from '../../core/facts.ts';
+import { inspect } from '../../resources/index.ts';
 import type { MergedFinding } from '../discover.ts';
 import { Checker } from './check.ts';
 import { hypotheticalBlocker, verifiedBlocker } from './findings.ts';
@@ -18,6 +20,17 @@ export interface Verification {
   blockers: Blocker[];
   /** What CloudFormation or the caller has yet to delete, and what depends on that. */
   remaining: CheckedResource[];
+}
+
+/**
+ * Starts the reads that the check of the remaining resources needs, so that their services' request rates are not idle
+ * during discovery. EC2's are left to discovery, which lists them by VPC. The check itself hears of any failure.
+ */
+export function readAhead(context: DiagnosisContext): void {
+  for (const resource of context.toDelete.filter(({ type }) => !type.startsWith('AWS::EC2::')))
+    realResourceOf(resource, context)
+      .then((ref) => inspect(context.aws, ref, context.place))
+      .catch(() => undefined);
 }
 
 export async function verify(

@@ -32,6 +32,13 @@ export interface StepRecord {
 export const shouldAnnounce = ({ entry, step }: JournalRecord): boolean =>
   !(step?.resumed && entry.type === 'step' && entry.result === 'unfinished');
 
+/** Where the refusals of one resource's delete go for a while, so that each does not cost calls to find its stack. */
+export interface RefusalRoute {
+  /** Absent if the deployment does not watch the stack. */
+  stack?: Required<Target>;
+  until: number;
+}
+
 export interface Digest {
   channel: string;
   reason: DigestView['reason'];
@@ -85,6 +92,9 @@ export interface Store {
   /** The root stack that most recently had a cluster with this ARN while it was being deleted. */
   indexCluster(clusterArn: string, stack: Required<Target>): Promise<void>;
   indexedStack(clusterArn: string): Promise<Required<Target> | undefined>;
+
+  saveRoute(resource: Required<Target>, route: RefusalRoute): Promise<void>;
+  savedRoute(resource: Required<Target>): Promise<RefusalRoute | undefined>;
 
   /** Each "Keep this" in the target's account and region, whichever incident it was clicked in. */
   shareKeep(target: Required<Target>, keep: PendingKeep): Promise<void>;

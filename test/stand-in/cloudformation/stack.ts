@@ -25,7 +25,9 @@ export interface ResourceOptions {
   delete?(call: (sdk: string, operation: string, input: Shape) => Shape): unknown;
   /** Whether the delete has ended. By default, once the thing no longer exists. */
   gone?(): boolean;
-  /** The reason given when it has not ended after an hour. */
+  /** How long CloudFormation waits for it to end, if not an hour. */
+  patience?: number;
+  /** The reason given when it has not ended by then. */
   timeoutReason?: string;
 }
 

@@ -60,7 +60,7 @@ export function tearDown(
       }
       attempt.accepted = true;
       if (resource.gone()) return settle(resource, 'DELETE_COMPLETE');
-      if (waited >= TIMEOUT && resource.type !== 'AWS::CloudFormation::Stack') {
+      if (waited >= (resource.patience ?? TIMEOUT) && resource.type !== 'AWS::CloudFormation::Stack') {
         throw new ResourceFailure(resource.timeoutReason ?? 'Resource timed out waiting for completion');
       }
     } catch (error) {

@@ -1,8 +1,9 @@
 // Requests and answers as they would be on the wire, without the cost of a socket.
-import { EventEmitter, once } from 'node:events';
+import { EventEmitter } from 'node:events';
 import type { Server } from 'node:http';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { HttpResponse } from '@smithy/core/protocols';
+import pTimeout from 'p-timeout';
 import { TimedOut } from '../faults.ts';
 import type { WireRequest, WireResponse } from '../service.ts';
 
@@ -13,11 +14,6 @@ const noAnswer = (cause: unknown) =>
   cause instanceof TimedOut
     ? failure('The request socket timed out.', { name: 'TimeoutError' })
     : failure('socket hang up', { name: 'TimeoutError', code: 'ECONNRESET' });
-
-async function aborted(signal: AbortSignal) {
-  if (!signal.aborted) await once(signal, 'abort');
-  throw failure('Request aborted', { name: 'AbortError' });
-}
 
 /** A `requestHandler` for SDK clients, which still serialise, retry and parse. */
 export function inProcessHandler(serve: (request: WireRequest) => Promise<WireResponse>) {
@@ -42,7 +38,7 @@ export function inProcessHandler(serve: (request: WireRequest) => Promise<WireRe
   }
   return {
     handle: (request, { abortSignal } = {}) =>
-      abortSignal ? Promise.race([aborted(abortSignal), exchange(request)]) : exchange(request),
+      pTimeout(exchange(request), { milliseconds: Infinity, signal: abortSignal }),
   };
 }
 
