@@ -1,17 +1,17 @@
 // The calls of one reading or one step: each is paced, made again if it is throttled, and given up at the deadline.
 import type { FinalizeRequestMiddleware, InitializeMiddleware, MiddlewareStack } from '@smithy/types';
 import pTimeout from 'p-timeout';
-import { MINUTE, SECOND } from '../core/time.ts';
+import { MINUTE } from '../core/time.ts';
 import { listOf } from '../core/words.ts';
 import type { DeniedChanges } from './denied-changes.ts';
-import { actionOf, haveCredentialsExpired, isOutage, isThrottle } from './errors.ts';
+import { actionOf, hadNoEffect, haveCredentialsExpired, isOutage, isThrottle } from './errors.ts';
 import type { Pacer } from './pacer.ts';
 import type { ApiCall } from './rates.ts';
 
 /** Where there is no deadline. */
 const MAX_CALL_TIME = 15 * MINUTE;
 /** A change that has waited this long is not sent, since the account may no longer be as it was read. */
-const MAX_CHANGE_DELAY = 30 * SECOND;
+export const MAX_CHANGE_DELAY = MINUTE;
 
 const READ = /^(AssumeRole|Batch(Describe|Get)|Describe|Get|Head|List|Lookup|Search)/;
 
@@ -19,19 +19,24 @@ export interface Limits {
   pacer: Pacer;
   /** No call is made or waited for after this time. */
   deadline?: number;
+  /** For a step: its first change is not sent after this time, however long its own reads took. */
+  actBy?: number;
   /** Where a denial holds for every later call of the same action. */
   deniedChanges?: DeniedChanges;
 }
 
 export class OutOfTimeError extends Error {
   override name = 'OutOfTimeError';
-  /** The call was a change that had been sent, and so may have had its effect. */
-  mayHaveActed = false;
 
   constructor(message = 'the time ran out') {
     super(message);
   }
 }
+
+const unansweredChanges = new WeakSet<object>();
+
+/** Whether this is the failure of a change that was sent and never answered, and so may have had its effect. */
+export const mayHaveActed = (error: unknown): boolean => unansweredChanges.has(Object(error) as object);
 
 export class ChangeDelayedError extends Error {
   override name = 'ChangeDelayedError';
@@ -50,12 +55,14 @@ interface Call extends ApiCall {
   repeats: boolean;
   until: number;
   signal: AbortSignal;
-  wasSent: boolean;
+  /** Attempts that were sent, and that AWS has not refused. */
+  unanswered: number;
 }
 
 export class Calls {
   private readonly unread = new Set<string>();
   private expiredCredentials?: unknown;
+  private hasActed = false;
   /** Whether AWS could not be reached for a call, or failed it with an error of its own. */
   sawOutage = false;
   count = 0;
@@ -69,30 +76,32 @@ export class Calls {
     if (this.expiredCredentials) throw this.expiredCredentials as Error;
   }
 
-  private noteFailure(error: unknown, { action, isChange, wasSent }: Call): void {
-    if (error instanceof OutOfTimeError) {
-      this.unread.add(action);
-      error.mayHaveActed = isChange && wasSent;
-    } else if (haveCredentialsExpired(error)) this.expiredCredentials = error;
+  private noteFailure(error: unknown, { action, isChange, unanswered }: Call): void {
+    if (isChange && unanswered > 0) unansweredChanges.add(Object(error) as object);
+    if (error instanceof OutOfTimeError) this.unread.add(action);
+    else if (haveCredentialsExpired(error)) this.expiredCredentials = error;
     else if (isOutage(error)) this.sawOutage = true;
   }
 
   /** Each of the SDK's attempts passes through here, so the SDK never sees a throttled one. */
   private paced(call: Call): FinalizeRequestMiddleware<object, object> {
-    const { pacer } = this.limits;
+    const { pacer, actBy } = this.limits;
+    const sendBy = Math.min(pacer.clock.now() + MAX_CHANGE_DELAY, this.hasActed ? Infinity : (actBy ?? Infinity));
     return (next) => async (args) => {
-      const sendBy = call.isChange ? pacer.clock.now() + MAX_CHANGE_DELAY : Infinity;
       for (;;) {
-        const turn = await pacer.turnFor(call, call.signal);
+        // The reading that allowed a step is ageing, so a step's calls go first.
+        const turn = await pacer.turnFor(call, call.signal, actBy !== undefined);
         call.signal.throwIfAborted();
         if (pacer.clock.now() >= call.until) throw new OutOfTimeError();
-        if (pacer.clock.now() > sendBy) throw new ChangeDelayedError('it had to wait too long for its request rate');
-        call.wasSent = true;
+        if (call.isChange && pacer.clock.now() > sendBy) throw new ChangeDelayedError('it had to wait too long');
+        call.unanswered++;
         try {
           const result = await next(args);
           turn.answered();
+          this.hasActed ||= call.isChange;
           return result;
         } catch (error) {
+          if (hadNoEffect(error)) call.unanswered--;
           turn[isThrottle(error) ? 'throttled' : 'answered']();
           if (!isThrottle(error) || !call.repeats) throw error;
         }
@@ -125,7 +134,7 @@ export class Calls {
     const until = this.unread.size > 0 ? now : Math.min(deadline, now + MAX_CALL_TIME);
     const controller = new AbortController();
     const signal = abortSignal ? AbortSignal.any([abortSignal, controller.signal]) : controller.signal;
-    const call: Call = { ...options, action: '', isChange: false, wasSent: false, until, signal };
+    const call: Call = { ...options, action: '', isChange: false, unanswered: 0, until, signal };
     const { middlewareStack } = command;
     middlewareStack.add(this.watched(call), { step: 'initialize', priority: 'low', name: 'watched', override: true });
     middlewareStack.addRelativeTo(this.paced(call), {

@@ -25,6 +25,7 @@ export function reserveInMemory(): Reserve {
 
 interface Waiter {
   signal: AbortSignal;
+  goesFirst: boolean;
   resolve: () => void;
 }
 
@@ -54,7 +55,8 @@ class RateQueue {
 
   wait(signal: AbortSignal, goesFirst: boolean): Promise<void> {
     return new Promise((resolve) => {
-      this.waiting[goesFirst ? 'unshift' : 'push']({ signal, resolve });
+      const place = goesFirst ? this.waiting.findLastIndex((waiter) => waiter.goesFirst) + 1 : this.waiting.length;
+      this.waiting.splice(place, 0, { signal, goesFirst, resolve });
       if (!this.isRunning) void this.run();
     });
   }
@@ -120,10 +122,10 @@ export class Pacer {
     return queue;
   }
 
-  /** Waits until the call may be sent. A change goes before the reads, since the reading that allowed it is ageing. */
-  async turnFor(call: ApiCall, signal: AbortSignal): Promise<Turn> {
+  /** Waits until the call may be sent. */
+  async turnFor(call: ApiCall, signal: AbortSignal, goesFirst = false): Promise<Turn> {
     const queues = ratesFor(call).map(([name, rate]) => this.queueFor(name, rate));
-    for (const queue of queues) await queue.wait(signal, call.isChange);
+    for (const queue of queues) await queue.wait(signal, goesFirst);
     const [narrowest] = queues;
     const slowdowns = narrowest?.slowdowns ?? 0;
     return { answered: () => narrowest?.speedUp(), throttled: () => narrowest?.slowDown(slowdowns) };

@@ -27,7 +27,7 @@ export interface Claim {
 
 const STACKS_AT_ONCE = 4;
 /** Most take two calls: one for their resources, and one for their template. */
-const MAX_STACKS_READ = 35;
+const MAX_STACKS_READ = 30;
 const SOME_STACKS_UNREAD = `Not checked: whether another stack made it. Only ${MAX_STACKS_READ} of the region’s stacks were read: the importers of this one’s exports, then the latest to change.`;
 
 const claimsAmong = (

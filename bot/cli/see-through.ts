@@ -45,8 +45,8 @@ function hostFor({ aws, terminal, deadline, deniedChanges }: FixRun, progress: F
     now: () => terminal.now(),
     outOfTime: () => terminal.now() >= roundEnds,
     isDenied: (step) => deniedIn(step, deniedChanges.actions) !== undefined,
-    withAccess: (_step, work) =>
-      work(aws.fresh()).catch((error: unknown) => {
+    withAccess: (_step, work, actBy) =>
+      work(aws.fresh({ actBy })).catch((error: unknown) => {
         deniedChanges.note(error);
         throw error;
       }),
@@ -103,7 +103,11 @@ async function loop(run: FixRun, first: Reading, progress: FixProgress): Promise
     wasProgressing = result.outlook === 'progressing';
     if (terminal.now() >= deadline) return 'timed-out';
 
-    const hasMoved = !wasProgressing || host.outOfTime() || result.taken.some((step) => step.result !== 'unfinished');
+    const hasMoved =
+      !wasProgressing ||
+      result.isOutdated ||
+      host.outOfTime() ||
+      result.taken.some((step) => step.result !== 'unfinished');
     await waiter.untilDue(reading, result, hasMoved);
     reading = await readAgain(result.memory);
   }

@@ -13,7 +13,7 @@ export interface Memory {
   clusters: ClusterRecord[];
   /** Ids that go with a blocker that has been removed. */
   companions: string[];
-  /** VPCs in which a function has been found. Lambda may since have released the only sign of it. */
+  /** VPCs in which a function or its interface has been found. Lambda may since have released the only sign of it. */
   vpcsWithFunctions?: string[];
   /** Ids of blockers that a person has told the bot to keep. */
   kept?: string[];

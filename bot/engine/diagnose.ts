@@ -4,13 +4,14 @@ import { Clusters } from '../blockers/clusters.ts';
 import { DiagnosisContext } from '../blockers/context.ts';
 import type { Run } from '../blockers/kind.ts';
 import { locate } from '../blockers/network/locate.ts';
-import type { Blocker } from '../core/blocker.ts';
+import type { Actionable, Blocker } from '../core/blocker.ts';
 import type { Actor, Diagnosis, Resource, Subject } from '../core/diagnosis.ts';
 import { type Memory, rememberCluster } from '../core/memory.ts';
 import { applyRules } from '../core/rules/index.ts';
 import { isStaying } from '../core/rules/retry.ts';
 import type { Target } from '../core/target.ts';
 import { HANG_AFTER } from '../core/time.ts';
+import { isAsDiagnosed } from './confirm.ts';
 import { discover } from './discover.ts';
 import { ALL_KINDS } from './kinds.ts';
 import { type Poll, pollFor } from './poll.ts';
@@ -45,6 +46,8 @@ export interface Examination {
   /** The memory, with what this reading has added. */
   memory: Memory;
   readAt: number;
+  /** Whether a step's facts still hold, by a short reading. Absent if there is no step. */
+  confirm?: (blocker: Actionable, actBy: number) => Promise<boolean>;
   /** Absent where nothing is meant to go. */
   poll?: Poll;
 }
@@ -166,6 +169,10 @@ async function examine(aws: Aws, target: Target, options: DiagnoseOptions): Prom
     runs: new Map(answers.flatMap(({ runs }) => runs).toReversed()),
     memory: isHeld ? { ...memory, wasHeld: true } : memory,
     readAt: options.now,
+    async confirm({ key, step }, actBy) {
+      const { context } = answers.find(({ runs }) => runs.some(([other]) => other === key)) ?? {};
+      return context !== undefined && isAsDiagnosed(context, aws.fresh({ actBy }), step).catch(() => false);
+    },
     poll: answers[0] && pollFor(answers[0].context, blockers),
   };
 }

@@ -1,7 +1,7 @@
 // Execute: takes the steps that the rules allow, each under its own permissions.
 import pMap from 'p-map';
 import type { Aws } from '../aws/aws.ts';
-import { ChangeDelayedError, OutOfTimeError } from '../aws/calls.ts';
+import { ChangeDelayedError, MAX_CHANGE_DELAY, mayHaveActed, OutOfTimeError } from '../aws/calls.ts';
 import { describeFailure } from '../aws/errors.ts';
 import type { Run } from '../blockers/kind.ts';
 import type { Actionable, Step } from '../core/blocker.ts';
@@ -12,7 +12,7 @@ import { MINUTE } from '../core/time.ts';
 import type { Examination } from './diagnose.ts';
 import { RefusalError } from './retry/refusal.ts';
 
-/** After this long, the account is read again before another step starts. */
+/** No step starts this long after a diagnosis ended. One that starts this long after it began is confirmed first. */
 const FRESH_FOR = 2 * MINUTE;
 const STEPS_AT_ONCE = 4;
 
@@ -37,8 +37,8 @@ export interface Host {
   outOfTime(): boolean;
   /** Whether AWS has already denied something that this step calls. */
   isDenied?(step: Step): boolean;
-  /** Runs `work` with the permissions of this step. */
-  withAccess<Result>(step: Step, work: (aws: Aws) => Promise<Result>): Promise<Result>;
+  /** Runs `work` with the permissions of this step. Its first change is not sent after `actBy`. */
+  withAccess<Result>(step: Step, work: (aws: Aws) => Promise<Result>, actBy: number): Promise<Result>;
   /** Called before the step. If it throws, the step is not taken and the pass fails. */
   starting(action: Action, progress: Progress): Promise<void>;
   ended(action: Action, outcome: Outcome, progress: Progress): Promise<void>;
@@ -48,14 +48,17 @@ export interface Host {
 export interface PassResult extends Progress {
   taken: (Action & Outcome)[];
   outlook: Outlook;
+  /** Something has changed since the diagnosis, so steps were left for the next. */
+  isOutdated: boolean;
 }
 
 async function attempt(
   action: Action,
   run: Run,
   host: Host,
+  actBy: number,
   approval?: Approval,
-): Promise<{ outcome: Outcome; refusal?: string }> {
+): Promise<{ outcome: Outcome; refusal?: string; isUncertain?: boolean }> {
   const runContext = {
     outOfTime: () => host.outOfTime(),
     progress: (text: string) => host.report(action, text),
@@ -64,11 +67,15 @@ async function attempt(
   };
   try {
     return {
-      outcome: { result: (await host.withAccess(action.blocker.step, (aws) => run(aws, runContext))) ?? 'done' },
+      outcome: { result: (await host.withAccess(action.blocker.step, (aws) => run(aws, runContext), actBy)) ?? 'done' },
     };
   } catch (error) {
-    const wasCutShort = error instanceof ChangeDelayedError || (error instanceof OutOfTimeError && !error.mayHaveActed);
-    if (wasCutShort) return { outcome: { result: 'unfinished' } };
+    if (mayHaveActed(error)) {
+      const why = `${describeFailure(error)} It may have had its effect.`;
+      return { outcome: { result: 'failed', error: why }, isUncertain: true };
+    }
+    if (error instanceof ChangeDelayedError || error instanceof OutOfTimeError)
+      return { outcome: { result: 'unfinished' } };
     const refusal = error instanceof RefusalError ? error.message : undefined;
     return { outcome: { result: 'failed', error: refusal ?? describeFailure(error) }, refusal };
   }
@@ -76,15 +83,20 @@ async function attempt(
 
 /** Takes the steps of a fresh diagnosis that are allowed and ready. */
 export async function act(examination: Examination, given: Approval[], host: Host): Promise<PassResult> {
-  const { diagnosis, runs } = examination;
+  const { diagnosis, runs, readAt, confirm } = examination;
   const plannedAt = host.now();
   const plan = planFor(diagnosis, given, plannedAt);
   let progress: Progress = { memory: examination.memory, approvals: given };
   const taken: PassResult['taken'] = [];
 
+  let isOutdated = false;
+
   const take = async (blocker: Actionable): Promise<void> => {
     const run = runs.get(blocker.key);
-    if (!run || host.isDenied?.(blocker.step) || host.outOfTime() || host.now() - plannedAt > FRESH_FOR) return;
+    if (!run || isOutdated || host.isDenied?.(blocker.step) || host.outOfTime() || host.now() - plannedAt > FRESH_FOR)
+      return;
+    const actBy = host.now() + MAX_CHANGE_DELAY;
+    if (host.now() - readAt > FRESH_FOR && !(await confirm?.(blocker, actBy))) return void (isOutdated = true);
     const skips = blocker.step.retry ? plan.skips : [];
     const approved = [blocker, ...skips].find(({ tier }) => tier === 'approval');
     const approval = approved && approvalFor(approved, given, plannedAt);
@@ -92,10 +104,10 @@ export async function act(examination: Examination, given: Approval[], host: Hos
 
     progress = { ...progress, memory: noteTry(progress.memory, blocker, diagnosis.blockers) };
     await host.starting(action, progress);
-    const { outcome, refusal } = await attempt(action, run, host, approval);
+    const { outcome, refusal, isUncertain } = await attempt(action, run, host, actBy, approval);
     if (refusal) progress = { ...progress, memory: noteRefusal(progress.memory, blocker, refusal) };
     if (outcome.result === 'unfinished') progress = { ...progress, memory: noteUnfinished(progress.memory, blocker) };
-    if (outcome.result === 'done') {
+    if (outcome.result === 'done' || isUncertain) {
       const keys = [blocker, ...skips].map(({ key }) => key);
       progress = { ...progress, approvals: spend(progress.approvals, keys) };
     }
@@ -112,5 +124,5 @@ export async function act(examination: Examination, given: Approval[], host: Hos
   };
   await pMap(quickFirst, takeUnlessFailed, { concurrency: STEPS_AT_ONCE });
   if (failures.length > 0) throw failures[0];
-  return { ...progress, taken, outlook: plan.outlook };
+  return { ...progress, taken, outlook: plan.outlook, isOutdated };
 }

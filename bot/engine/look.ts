@@ -4,6 +4,7 @@ import { clustersIn } from '../aws/cluster-vpcs.ts';
 import { readTree, type StackTree } from '../aws/stack-tree.ts';
 import type { KnownStack } from '../aws/stacks.ts';
 import { Clusters } from '../blockers/clusters.ts';
+import { isLambdaInterface } from '../blockers/network/lambda-workloads.ts';
 import { GATEWAY_ATTACHMENT } from '../blockers/network/locate.ts';
 import { hasFailed } from '../blockers/resource-status.ts';
 import type { Diagnosis, Resource } from '../core/diagnosis.ts';
@@ -11,7 +12,7 @@ import { type Memory, rememberCluster } from '../core/memory.ts';
 import { isOverdue } from '../core/progress.ts';
 import { RESOURCE_TYPES } from '../core/target.ts';
 import { MINUTE } from '../core/time.ts';
-import { networkSigns, vpcsAround } from './network-signs.ts';
+import { interfacesInTheWay, networkSigns, vpcsAround } from './network-signs.ts';
 import { stackSubject, wholeStack } from './subjects.ts';
 
 /** EC2 deletes these at once unless something holds them, and CloudFormation goes on trying for about 17 minutes. */
@@ -30,7 +31,7 @@ export interface LookOptions {
 export interface Look {
   /** What is left in the stack, with no blockers. */
   diagnosis: Diagnosis;
-  /** With the stack's clusters. Once one has gone, little shows where it was. */
+  /** With the stack's clusters, and the VPCs that have functions. The signs of both can go before the first diagnosis. */
   memory: Memory;
   /** Each is a reason for a diagnosis, and stays the same while nothing changes. */
   signs: string[];
@@ -60,13 +61,13 @@ async function withClusters(aws: Aws, tree: StackTree, { memory, now }: LookOpti
 export async function lookAtDelete(aws: Aws, root: KnownStack, options: LookOptions): Promise<Look> {
   const tree = await readTree(aws, root);
   const resources = wholeStack(tree);
-  const [memory, inNetwork] = await Promise.all([
-    withClusters(aws, tree, options),
-    vpcsAround(aws, resources).then((vpcIds) => networkSigns(aws, vpcIds, resources, tree)),
-  ]);
+  const [memory, vpcIds] = await Promise.all([withClusters(aws, tree, options), vpcsAround(aws, resources)]);
+  const inNetwork = await networkSigns(aws, vpcIds, resources, tree);
+  const ofLambda = (await interfacesInTheWay(aws, vpcIds, resources)).filter(isLambdaInterface);
+  const vpcsWithFunctions = [...new Set([...(memory.vpcsWithFunctions ?? []), ...ofLambda.map(({ VpcId }) => VpcId)])];
   return {
     diagnosis: { subject: stackSubject(tree), resources, blockers: [] },
-    memory,
+    memory: vpcsWithFunctions.length > 0 ? { ...memory, vpcsWithFunctions } : memory,
     signs: [...stackSigns(tree, resources, options), ...inNetwork].sort(),
   };
 }

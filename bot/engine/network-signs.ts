@@ -1,6 +1,7 @@
 // What two listings of a VPC show of things that will hold a stack's networking. A sign is only a reason to diagnose.
 import type { Aws } from '../aws/aws.ts';
 import { clustersIn } from '../aws/cluster-vpcs.ts';
+import { CLUSTER_TYPES } from '../aws/eks.ts';
 import * as network from '../aws/network.ts';
 import type { StackTree } from '../aws/stack-tree.ts';
 import { tagsOf } from '../aws/tags.ts';
@@ -39,7 +40,10 @@ export async function interfacesInTheWay(
     .filter(({ NetworkInterfaceId }) => !doomed.has(NetworkInterfaceId));
 }
 
-/** Detached interfaces in what is meant to go, and other people's security groups that are in it or refer to it. */
+/** These have instances that are not among the stack's resources. */
+const INSTANCE_GROUPS = ['AWS::AutoScaling::AutoScalingGroup', 'AWS::EKS::Nodegroup', ...CLUSTER_TYPES];
+
+/** Detached interfaces and other people's instances in what is meant to go, and other people's security groups that are in it or refer to it. */
 export async function networkSigns(
   aws: Aws,
   vpcIds: string[],
@@ -59,7 +63,11 @@ export async function networkSigns(
     !claimsIn(tagsOf(group.Tags)).owners.some((name) => standingClusters.includes(name)) &&
     ((doomed.has(group.VpcId ?? '') && group.GroupName !== 'default') ||
       referredBy(group).some((id) => doomed.has(id)));
+  const instances = toDelete.some(({ type }) => INSTANCE_GROUPS.includes(type))
+    ? []
+    : interfaces.flatMap(({ Attachment }) => Attachment?.InstanceId ?? []).filter((id) => !doomed.has(id));
   return [
+    ...instances.map((id) => `outside ${id}`),
     ...interfaces.filter(network.isDetached).map(({ NetworkInterfaceId }) => `detached ${NetworkInterfaceId}`),
     ...groups
       .flat()

@@ -2,19 +2,22 @@
 // has no stack tag. So a stack's incident indexes its clusters in the table, and the stack's own records confirm it.
 import type { Aws } from '../aws/aws.ts';
 import { clustersIn } from '../aws/cluster-vpcs.ts';
-import { deletedStackWithCluster } from '../aws/deleted-stacks.ts';
+import { CLUSTER_TYPES } from '../aws/eks.ts';
 import { Place } from '../aws/place.ts';
 import { readTree } from '../aws/stack-tree.ts';
-import { describeStack } from '../aws/stacks.ts';
+import { describeStack, listResources, STACK_TYPE } from '../aws/stacks.ts';
 import type { ClusterRecord } from '../core/cluster.ts';
 import type { Target } from '../core/target.ts';
-import { DAY, MINUTE } from '../core/time.ts';
-import { isBeingDeleted, placeOfArn } from '../engine/resolve.ts';
+import { MINUTE } from '../core/time.ts';
+import { isBeingDeleted } from '../engine/resolve.ts';
 import type { Store } from './ports/store.ts';
 import type { IncidentAccess } from './reconcile-context.ts';
 
 /** Between CloudTrail's clock and CloudFormation's. */
 const CLOCK_SLACK = MINUTE;
+
+const clusterArnOf = ({ account, region }: Required<Target>, name: string): string =>
+  new Place(account, region).arn('eks', `cluster/${name}`);
 
 export async function indexClusters(
   store: Pick<Store, 'indexCluster'>,
@@ -23,17 +26,26 @@ export async function indexClusters(
   const { target, memory, indexedClusters } = context.incident;
   if (target.type !== 'stack') return;
   for (const { name } of memory.clusters.filter(({ name }) => !indexedClusters.includes(name))) {
-    await store.indexCluster(new Place(target.account, target.region).arn('eks', `cluster/${name}`), target);
+    await store.indexCluster(clusterArnOf(target, name), target);
     context.apply.clusterIndexed(name);
   }
 }
 
-async function hadCluster(aws: Aws, stackId: string, name: string, deleteSeenAt: number): Promise<boolean> {
-  const root = await describeStack(aws, stackId);
-  if (!root || !isBeingDeleted(root) || (root.CreationTime?.getTime() ?? Infinity) > deleteSeenAt) return false;
-  return clustersIn(await readTree(aws, root)).some(
-    ({ physicalId, resource }) => physicalId === name && deleteSeenAt <= resource.stack.since + CLOCK_SLACK,
-  );
+async function clusterNamesIn(aws: Aws, stackId: string): Promise<string[]> {
+  const names = (await listResources(aws, stackId)).map(async ({ ResourceType = '', PhysicalResourceId: id }) => {
+    if (id && ResourceType === STACK_TYPE) return clusterNamesIn(aws, id);
+    return id && CLUSTER_TYPES.includes(ResourceType) ? [id] : [];
+  });
+  return (await Promise.all(names)).flat();
+}
+
+/** A stack that the deployment does not watch has no incident to do this. Its clusters' leftovers must stay too. */
+export async function indexUnwatchedClusters(
+  store: Pick<Store, 'indexCluster'>,
+  aws: Aws,
+  stack: Required<Target>,
+): Promise<void> {
+  for (const name of await clusterNamesIn(aws, stack.id)) await store.indexCluster(clusterArnOf(stack, name), stack);
 }
 
 /** The root stack that still had this cluster when DeleteCluster was called. A later cluster of the same name has none. */
@@ -45,18 +57,10 @@ export async function stackThatDeleted(
 ): Promise<Required<Target> | undefined> {
   if (deleteSeenAt === undefined) return undefined;
   const stack = await store.indexedStack(clusterArn);
-  return stack && (await hadCluster(aws, stack.id, name, deleteSeenAt)) ? stack : undefined;
-}
-
-/** The same, among the latest deleted stacks. One that the deployment does not watch has no incident to index it. */
-export async function unindexedStackThatDeleted(
-  aws: Aws,
-  { name, deleteSeenAt }: ClusterRecord,
-): Promise<Required<Target> | undefined> {
-  if (deleteSeenAt === undefined) return undefined;
-  const stack = (await deletedStackWithCluster(aws, name, deleteSeenAt - DAY))?.root;
-  const id = stack?.RootId ?? stack?.StackId;
-  if (id === undefined || !(await hadCluster(aws, id, name, deleteSeenAt))) return undefined;
-  const { account, region } = placeOfArn(id);
-  return { type: 'stack', id, account, region };
+  const root = stack && (await describeStack(aws, stack.id));
+  if (!root || !isBeingDeleted(root) || (root.CreationTime?.getTime() ?? Infinity) > deleteSeenAt) return undefined;
+  const hadIt = clustersIn(await readTree(aws, root)).some(
+    ({ physicalId, resource }) => physicalId === name && deleteSeenAt <= resource.stack.since + CLOCK_SLACK,
+  );
+  return hadIt ? stack : undefined;
 }

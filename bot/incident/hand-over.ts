@@ -2,7 +2,7 @@
 import type { Subject } from '../core/diagnosis.ts';
 import type { Target } from '../core/target.ts';
 import type { Needs } from './bot.ts';
-import { stackThatDeleted, unindexedStackThatDeleted } from './cluster-owner.ts';
+import { stackThatDeleted } from './cluster-owner.ts';
 import type { IncidentAccess } from './reconcile-context.ts';
 import type { Incident } from './state/incident.ts';
 import type { Signal } from './state/signals.ts';
@@ -11,16 +11,13 @@ import { wakeIncident } from './wake.ts';
 /** The stack that takes over, and what its incident should know besides. */
 async function successorOf(
   bot: Needs<'store' | 'aws'>,
-  { target, memory, triggers }: Incident,
+  { target, memory }: Incident,
   { type, id, name, account, region, phase }: Subject,
 ): Promise<{ stack: Required<Target>; signals: Signal[] } | undefined> {
   if (type !== target.type) return { stack: { type, id, account, region }, signals: [] };
   const record = type === 'cluster' && phase !== 'live' ? memory.clusters.find((it) => it.name === name) : undefined;
   if (record?.deleteSeenAt === undefined) return undefined;
-  const aws = bot.aws(region);
-  const stack =
-    (await stackThatDeleted(bot.store, aws, target.id, record)) ??
-    (triggers.byUnknownStack ? await unindexedStackThatDeleted(aws, record) : undefined);
+  const stack = await stackThatDeleted(bot.store, bot.aws(region), target.id, record);
   const cluster = { ...record, deleteSeenAt: record.deleteSeenAt };
   return stack && { stack, signals: [{ type: 'cluster-deleted', cluster, tags: {}, byCloudFormation: false }] };
 }

@@ -54,10 +54,10 @@ function recordOf(incident: Incident, { blocker, skips, approvedBy }: Action, no
 }
 
 function fixerAccess(bot: Needs<'settings' | 'monitor' | 'aws'>, region: string): Host['withAccess'] {
-  return async (step, work) => {
+  return async (step, work, actBy) => {
     let began = false;
     try {
-      return await asFixer(bot.aws(region), bot.settings.fixerRoleArn, step.permissions, (aws) => {
+      return await asFixer(bot.aws(region).fresh({ actBy }), bot.settings.fixerRoleArn, step.permissions, (aws) => {
         began = true;
         return work(aws);
       });

@@ -3,17 +3,17 @@ import type { Aws } from '../aws/aws.ts';
 import { securityGroupsBy, vpcsBy } from '../aws/network.ts';
 import { describeStack } from '../aws/stacks.ts';
 import { tagsOf } from '../aws/tags.ts';
-import { isExcluded, isWatched } from './state/scope.ts';
+import { hasScope, isExcluded, isWatched } from './state/scope.ts';
 import type { Signal } from './state/signals.ts';
 import { subjectOf } from './state/status.ts';
 import { newIncident } from './state/incident.ts';
 import { type Target, TargetError } from '../core/target.ts';
 import { STACK_TAG } from '../core/tags.ts';
-import { MINUTE } from '../core/time.ts';
+import { DAY, MINUTE } from '../core/time.ts';
 import { isBeingDeleted, resolveTarget, rootStackFor } from '../engine/resolve.ts';
 import type { Needs } from './bot.ts';
-import { stackThatDeleted } from './cluster-owner.ts';
-import { incidentIdOf } from './ids.ts';
+import { indexUnwatchedClusters, stackThatDeleted } from './cluster-owner.ts';
+import { hashOf, incidentIdOf } from './ids.ts';
 import { readSubject } from './locate.ts';
 
 /** What an EventBridge event comes to. */
@@ -36,7 +36,7 @@ export async function wakeIncident(
 
 /** Whether it is a stack that the deployment does not watch. An open incident of its closes at its next check. */
 export async function isOutOfScope({ settings }: Needs<'settings'>, aws: Aws, { type, id }: Target): Promise<boolean> {
-  const stack = type === 'stack' && (settings.include ?? settings.exclude) ? await describeStack(aws, id) : undefined;
+  const stack = type === 'stack' && hasScope(settings) ? await describeStack(aws, id) : undefined;
   return stack !== undefined && !isWatched(settings, { name: stack.StackName, tags: tagsOf(stack.Tags) });
 }
 
@@ -68,22 +68,33 @@ async function ownerOf(
   return isOwner ? { ...resolved, type: 'stack', id: root.StackId } : resolved;
 }
 
-/** About as long as CloudFormation keeps trying to delete a resource. */
-const ROUTE_LASTS = 20 * MINUTE;
+/** CloudFormation tries a resource for about 17 minutes. */
+const ROUTE_LASTS = { resource: 20 * MINUTE, unwatchedStack: DAY };
 
+/** Nothing for a stack that the deployment does not watch. Events that repeat are routed without a call. */
 async function watchedOwnerOf(
   bot: Needs<'settings' | 'store' | 'aws' | 'now'>,
   aws: Aws,
   event: ParsedEvent & { type: 'signal' },
 ): Promise<Required<Target> | undefined> {
-  const isRepeated = event.signal.type === 'dependency-violation' && event.signal.byCloudFormation;
-  const saved = isRepeated ? await bot.store.savedRoute(event.target) : undefined;
-  if (saved && bot.now() < saved.until) return saved.stack;
+  const { target, signal } = event;
+  const isRefusal = signal.type === 'dependency-violation' && signal.byCloudFormation;
+  const mayBeSaved = isRefusal || (target.type === 'stack' && hasScope(bot.settings));
+  const saved = mayBeSaved ? await bot.store.savedRoute(target) : undefined;
+  const scope = hashOf([bot.settings.include, bot.settings.exclude]);
+  if (saved?.scope === scope && bot.now() < saved.until) return saved.stack;
+
   const owner = await ownerOf(bot, aws, event);
-  const watched = (await isOutOfScope(bot, aws, owner)) ? undefined : owner;
-  if (isRepeated && owner.type === 'stack')
-    await bot.store.saveRoute(event.target, { stack: watched, until: bot.now() + ROUTE_LASTS });
-  return watched;
+  const stack = (await isOutOfScope(bot, aws, owner)) ? undefined : owner;
+  const root = !stack && target.type === 'stack' ? await describeStack(aws, owner.id) : undefined;
+  // A live stack's tags can still change.
+  if (root && isBeingDeleted(root)) {
+    await indexUnwatchedClusters(bot.store, aws, owner);
+    await bot.store.saveRoute(target, { scope, until: bot.now() + ROUTE_LASTS.unwatchedStack });
+  }
+  if (isRefusal && owner.type === 'stack')
+    await bot.store.saveRoute(target, { stack, scope, until: bot.now() + ROUTE_LASTS.resource });
+  return stack;
 }
 
 export async function routeEvent(

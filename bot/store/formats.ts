@@ -1,7 +1,7 @@
 // How each stored value of an earlier format becomes today's. Every read from the table passes through here.
 import type { Target } from '../core/target.ts';
 import type { CompletedStep, Headline, Status } from '../incident/ports/notifier.ts';
-import type { Digest, JournalRecord, RecordedStep, RefusalRoute } from '../incident/ports/store.ts';
+import type { Digest, JournalRecord, RecordedStep, EventRoute } from '../incident/ports/store.ts';
 import type { Incident, PendingKeep, Triggers } from '../incident/state/incident.ts';
 import type { DependencyViolation, Signal } from '../incident/state/signals.ts';
 
@@ -16,7 +16,7 @@ export interface StoredValues {
   digestLine: Headline;
   clusterStack: Required<Target>;
   keep: PendingKeep;
-  route: RefusalRoute;
+  route: EventRoute;
 }
 
 type RenamedIn2 =
@@ -77,7 +77,7 @@ const FROM_FORMAT_1: { [Kind in keyof StoredValues]: (stored: never) => StoredVa
   digestLine: (headline: Headline) => headline,
   clusterStack: (stack: Required<Target>) => stack,
   keep: (keep: PendingKeep) => keep,
-  route: (route: RefusalRoute) => route,
+  route: (route: EventRoute) => route,
 };
 
 /** Only Unstuck writes these values, so the format number vouches for the shape. */

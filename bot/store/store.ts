@@ -22,7 +22,7 @@ const SWEEP_KEY = { pk: 'control', sk: 'sweep' };
 const clusterKey = (clusterArn: string) => ({ pk: `cluster#${clusterArn}`, sk: 'stack' });
 
 const routeKey = ({ account, region, id }: Required<Target>) => ({
-  pk: `resource#${account}/${region}/${id}`,
+  pk: `route#${account}/${region}/${id}`,
   sk: 'stack',
 });
 
@@ -85,10 +85,10 @@ export function createStore(client: DynamoDBClient, tableName: string, now: () =
       return item && unpack('clusterStack', item);
     },
 
-    saveRoute: (resource, route) => items.put(routeKey(resource), route, DAY),
+    saveRoute: (target, route) => items.put(routeKey(target), route, DAY),
 
-    async savedRoute(resource) {
-      const item = await items.get(routeKey(resource));
+    async savedRoute(target) {
+      const item = await items.get(routeKey(target));
       return item && unpack('route', item);
     },
 

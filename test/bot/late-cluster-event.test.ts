@@ -67,21 +67,29 @@ it('opens no second message if it overtakes all of the stack’s events', async 
   expect(world.account.exists(balancer.arn)).toBe(false);
 });
 
-it('goes to its stack’s incident even if the stack’s events never come', async () => {
+it('gets an incident of its own if the stack’s events never come', async () => {
   const { bot, clusterEvent } = await stackDeleted();
   bot.putEvent(clusterEvent);
-  await bot.run(15 * MINUTE, { step: 5 * MINUTE });
-  expect(textOf(world.message)).toContain('demo-eks');
+  await bot.run(10 * MINUTE, { step: 10 * MINUTE });
+  expect(textOf(world.message)).toContain('Cluster apps');
 });
 
-it('is left alone if its stack was excluded by a tag', async () => {
-  const exclude = { tags: { stage: 'prod' } };
-  const { bot, balancer, stackEvents, clusterEvent } = await stackDeleted({ mode: 'auto', exclude }, exclude);
-  [...stackEvents, clusterEvent].forEach(bot.putEvent);
-  await bot.run(HOUR, { step: 5 * MINUTE });
-  expect([world.account.exists(balancer.arn), world.slack.posted, world.changes]).toEqual([true, [], []]);
-  expect((await bot.store.due(Number.MAX_SAFE_INTEGER)).incidents).toEqual([]);
-});
+it.each([[{ tags: { stage: 'prod' } }], [{ names: ['demo-*'] }]])(
+  'is left alone if %j excludes its stack',
+  async (exclude) => {
+    const { bot, balancer, stackEvents, clusterEvent } = await stackDeleted(
+      { mode: 'auto', exclude },
+      { tags: exclude.tags },
+    );
+    stackEvents.forEach(bot.putEvent);
+    await bot.settle();
+    for (let index = 0; index < 30; index++) addStack(world.account, `preview-${index}`).deleteAndWait();
+    bot.putEvent(clusterEvent);
+    await bot.run(HOUR, { step: 5 * MINUTE });
+    expect([world.account.exists(balancer.arn), world.slack.posted, world.changes]).toEqual([true, [], []]);
+    expect((await bot.store.due(Number.MAX_SAFE_INTEGER)).incidents).toEqual([]);
+  },
+);
 
 it('of a later cluster with the same name is not the old stack’s', async () => {
   const { bot, stackEvents } = await stackDeleted();

@@ -75,7 +75,7 @@ describe.each([
 
   it('is offered with no such warning if every stack was read', async () => {
     const { ids } = fail(world.account);
-    accounts.addNeighbours(world.account, 35);
+    accounts.addNeighbours(world.account, 30);
     const { tier, step } = (await diagnose()).entry(ids[0]);
     expect([tier, UNREAD.test(step.notes.join())]).toEqual(['approval', false]);
   });
@@ -93,6 +93,29 @@ describe.each([
     world.account.stacks.at(-1).updateAndWait({ remove: [] });
     accounts.addNeighbours(world.account, 200);
     expect(namesOwner(await diagnose())).toBe(true);
+  });
+});
+
+describe('what has a physical id is found in an old stack that is not among those read', () => {
+  it.each([
+    [
+      'a saved query',
+      (stack) => build.addWorkgroup(world.account, { stack, items: [{ saved: 'revenue' }] }),
+      { type: 'AWS::Athena::NamedQuery', physicalId: 'revenue' },
+    ],
+    [
+      'a record',
+      (stack) => build.addHostedZone(world.account, { stack, records: [build.dnsRecord('www.example.com.')] }),
+      { type: 'AWS::Route53::RecordSet', physicalId: 'www.example.com', properties: { Type: 'A' } },
+    ],
+  ])('%s', async (_what, addContainer, declared) => {
+    const stack = build.addStack(world.account);
+    const reports = build.addStack(world.account, 'reports', { age: 300 * build.DAY });
+    build.declareItems(addContainer(stack), () => true, { stack: reports, ...declared });
+    accounts.addNeighbours(world.account, 40);
+    stack.deleteAndWait();
+    const { out } = await runUnstuck(world.account, ['fix', 'demo', '--yes', '--destroy-data']);
+    expect([world.changes, out]).toEqual([[], expect.stringContaining('of stack reports')]);
   });
 });
 

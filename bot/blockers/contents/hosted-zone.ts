@@ -3,11 +3,12 @@ import type { Aws } from '../../aws/aws.ts';
 import { unless } from '../../aws/errors.ts';
 import type { Properties } from '../../aws/template.ts';
 import { count, listOf } from '../../core/words.ts';
-import { type Claim, entriesOf, names } from '../claims.ts';
+import { type Claim, type ClaimSearch, entriesOf, names, searchClaims } from '../claims.ts';
+import type { DiagnosisContext } from '../context.ts';
 import { awsCommand, failedWith, type Finding, type Kind, ofType, type Run } from '../kind.ts';
 import { amountOf } from './amount.ts';
 import { emptying } from './emptying.ts';
-import { splitByOwner } from './item-owners.ts';
+import { claimsOfOwners, splitByOwner } from './item-owners.ts';
 import type { Item } from './item-source.ts';
 
 const KIND = 'zone-contents';
@@ -18,6 +19,8 @@ const GONE = 'NoSuchHostedZone';
 /** A change may hold 32,000 characters and 1,000 values. As JSON, a value takes at least 13 characters. */
 const BATCH_CHARACTERS = 12_000;
 const MAX_COMMAND_LENGTH = 1500;
+/** Each takes a call to CloudFormation. */
+const MAX_NAMES_ASKED = 20;
 
 interface Zone {
   id: string;
@@ -70,6 +73,14 @@ async function declares(claim: Claim, zone: Zone, { name, set }: DnsRecord): Pro
     allows(properties.HostedZoneName, zone.name, `${zone.name}.`) &&
     (single ? [properties] : entriesOf(properties.RecordSets)).some(matches)
   );
+}
+
+/** A record that a template declares by itself has its name as its physical id. One in a group has none. */
+async function suspects(context: DiagnosisContext, types: string[], records: DnsRecord[]): Promise<ClaimSearch> {
+  const { claims, unchecked } = await searchClaims(context, types);
+  const ids = [...new Set(records.map(({ name }) => name))];
+  const named = unchecked && ids.length <= MAX_NAMES_ASKED ? await claimsOfOwners(context, types, ids) : [];
+  return { claims: [...named, ...claims], unchecked };
 }
 
 function* batchesOf(records: DnsRecord[]): Iterable<route53.ChangeBatch & { Changes: route53.Change[] }> {
@@ -136,7 +147,12 @@ export const zoneContents: Kind = {
       const { unowned, owned, unchecked } = await splitByOwner(
         context,
         records.filter(({ set }) => !set.TrafficPolicyInstanceId),
-        { kind: KIND, types: [RECORD, `${RECORD}Group`], made: (claim, record) => declares(claim, zone, record) },
+        {
+          kind: KIND,
+          types: [RECORD, `${RECORD}Group`],
+          made: (claim, record) => declares(claim, zone, record),
+          suspects,
+        },
       );
 
       const change = JSON.stringify([...batchesOf(unowned)][0] ?? {});

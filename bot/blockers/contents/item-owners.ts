@@ -1,6 +1,7 @@
 // Records, tables, indexes and saved queries can be resources of a stack in their own right.
 import type { Aws } from '../../aws/aws.ts';
-import { type Claim, claimedBy, type ClaimSearch, keptClaims, pendingClaims, searchClaims } from '../claims.ts';
+import { ownerLookup } from '../../aws/stack-index.ts';
+import { type Claim, claimedBy, type ClaimSearch, foreignClaims, keptClaims, pendingClaims } from '../claims.ts';
 import type { Finding } from '../kind.ts';
 import type { DiagnosisContext } from '../context.ts';
 import type { Item, ItemSource } from './item-source.ts';
@@ -9,10 +10,28 @@ export interface OwnerTypes<Thing> {
   kind: string;
   types: string[];
   made: (claim: Claim, thing: Thing) => Promise<boolean> | boolean;
+  /** The resources of these types in the other stacks that may have made these things. */
+  suspects: (context: DiagnosisContext, types: string[], things: Thing[]) => Promise<ClaimSearch>;
+}
+
+/** The resources of these types in the stacks that CloudFormation names for these physical ids. */
+export async function claimsOfOwners(context: DiagnosisContext, types: string[], ids: string[]): Promise<Claim[]> {
+  const stackOf = ownerLookup(context.aws, { leaked: 0, others: ids.length });
+  const owners = await Promise.all(ids.map((id) => stackOf(id)));
+  return foreignClaims(context, types, [...new Set(owners.filter((owner) => owner !== undefined))]);
 }
 
 /** For items whose `version` is the id by which CloudFormation knows them. */
-export const madeById = ({ member }: Claim, { version }: Item): boolean => member.physicalId === version;
+export const BY_ID: Pick<OwnerTypes<Item>, 'made' | 'suspects'> = {
+  made: ({ member }, { version }) => member.physicalId === version,
+  suspects: async (context, types, items) => ({
+    claims: await claimsOfOwners(
+      context,
+      types,
+      items.flatMap(({ version }) => version ?? []),
+    ),
+  }),
+};
 
 /**
  * Leaves out what the stack has yet to delete itself. What it retains, or another stack owns, is a blocker of its own.
@@ -21,33 +40,35 @@ export const madeById = ({ member }: Claim, { version }: Item): boolean => membe
 export async function splitByOwner<Thing extends Item>(
   context: DiagnosisContext,
   things: Thing[],
-  { kind, types, made }: OwnerTypes<Thing>,
+  { kind, types, made, suspects }: OwnerTypes<Thing>,
 ) {
   const makerAmong = async (claims: Claim[], thing: Thing): Promise<Claim | undefined> => {
     for (const claim of claims) if (await made(claim, thing)) return claim;
     return undefined;
   };
-  const [pending, kept] = [pendingClaims(context, types), keptClaims(context, types)];
-  let foreign: ClaimSearch | undefined;
-  const unowned: Thing[] = [];
   const owned: Finding[] = [];
-  for (const thing of things) {
-    const keeper = await makerAmong(kept, thing);
-    if (!keeper && (await makerAmong(pending, thing))) continue;
-    const claim = keeper ?? (await makerAmong((foreign ??= await searchClaims(context, types)).claims, thing));
-    const { noun, name, version } = thing;
-    if (claim)
-      owned.push({
-        id: name,
-        kind,
-        scope: version,
-        label: `${noun} ${name}`,
-        identities: [],
-        ...(await claimedBy(claim)),
-      });
-    else unowned.push(thing);
-  }
-  return { unowned, owned, unchecked: foreign?.unchecked };
+  /** Gives the things that none of these claims made. */
+  const setAsideOwned = async (claims: Claim[], some: Thing[]): Promise<Thing[]> => {
+    const rest: Thing[] = [];
+    for (const thing of some) {
+      const claim = await makerAmong(claims, thing);
+      const { noun, name, version } = thing;
+      if (!claim) rest.push(thing);
+      else if (claim.member.disposition === 'kept' || !context.isOwnStack(claim.member.resource.stack.id))
+        owned.push({
+          id: name,
+          kind,
+          scope: version,
+          label: `${noun} ${name}`,
+          identities: [],
+          ...(await claimedBy(claim)),
+        });
+    }
+    return rest;
+  };
+  const others = await setAsideOwned([...keptClaims(context, types), ...pendingClaims(context, types)], things);
+  const { claims = [], unchecked } = others.length > 0 ? await suspects(context, types, others) : {};
+  return { unowned: await setAsideOwned(claims, others), owned, unchecked };
 }
 
 export async function everyItem(aws: Aws, source: ItemSource): Promise<Item[]> {

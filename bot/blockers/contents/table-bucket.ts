@@ -4,7 +4,7 @@ import { unless } from '../../aws/errors.ts';
 import { awsCommand, failedWith, type Kind, ofType } from '../kind.ts';
 import { amountOf } from './amount.ts';
 import { emptying } from './emptying.ts';
-import { everyItem, madeById, only, splitByOwner } from './item-owners.ts';
+import { everyItem, BY_ID, only, splitByOwner } from './item-owners.ts';
 import { empty, itemsOf, type ItemSource } from './item-source.ts';
 
 const KIND = 'table-bucket-contents';
@@ -68,7 +68,7 @@ export const tableBucketContents: Kind = {
       // The tables of the stack's own namespace are that namespace's contents, and are offered once.
       const elsewhere = ({ name }: { name: string }): boolean =>
         !namespace && context.isDoomed(`${tableBucketARN}|${name.split('.')[0]}`) && name.includes('.');
-      const makers = { kind: KIND, types: [TABLE, NAMESPACE], made: madeById };
+      const makers = { kind: KIND, types: [TABLE, NAMESPACE], ...BY_ID };
       const sorted = await splitByOwner(
         context,
         items.filter((item) => !elsewhere(item)),
@@ -89,7 +89,6 @@ export const tableBucketContents: Kind = {
         name: namespace ?? tableBucketARN.split('/').at(-1) ?? '',
         amount: amountOf(unowned),
         items: unowned,
-        unchecked: sorted.unchecked,
         notes: ['Each table goes with all its data.'],
         affects: [
           // The bucket's keep tag covers its namespaces, but its stack has no say in them.

@@ -4,7 +4,7 @@ import { unless } from '../../aws/errors.ts';
 import { awsCommand, failedWith, type Kind, ofType } from '../kind.ts';
 import { amountOf } from './amount.ts';
 import { emptying } from './emptying.ts';
-import { everyItem, madeById, only, splitByOwner } from './item-owners.ts';
+import { everyItem, BY_ID, only, splitByOwner } from './item-owners.ts';
 import { empty, itemsOf, type ItemSource } from './item-source.ts';
 
 const KIND = 'vector-bucket-contents';
@@ -42,8 +42,8 @@ export const vectorBucketContents: Kind = {
       const arn = context.place.arn('s3vectors', `bucket/${name}`);
 
       const source = indexesIn(arn);
-      const makers = { kind: KIND, types: [INDEX], made: madeById };
-      const { unowned, owned, unchecked } = await splitByOwner(
+      const makers = { kind: KIND, types: [INDEX], ...BY_ID };
+      const { unowned, owned } = await splitByOwner(
         context,
         (await unless(GONE, everyItem(aws, source))) ?? [],
         makers,
@@ -54,7 +54,6 @@ export const vectorBucketContents: Kind = {
         name,
         amount: amountOf(unowned),
         items: unowned,
-        unchecked,
         notes: ['Each index goes with all its vectors.'],
         affects: unowned.map(({ version = '' }) => ({ type: INDEX, id: version })),
         permissions: [{ actions: CHANGES, resources: [arn, `${arn}/index/*`] }],

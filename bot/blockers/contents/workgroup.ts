@@ -7,7 +7,7 @@ import { awsCommand, failedWith, type Kind, ofType } from '../kind.ts';
 import { hasFailed } from '../resource-status.ts';
 import { amountOf } from './amount.ts';
 import { emptiesItself, emptying } from './emptying.ts';
-import { madeById, splitByOwner } from './item-owners.ts';
+import { BY_ID, splitByOwner } from './item-owners.ts';
 import type { Item } from './item-source.ts';
 
 const KIND = 'workgroup-contents';
@@ -61,7 +61,7 @@ export const workgroupContents: Kind = {
         {
           kind: KIND,
           types: ['AWS::Athena::NamedQuery', STATEMENT],
-          made: madeById,
+          ...BY_ID,
         },
       );
       // The one step takes everything, so nothing is offered while some of it is another's.

@@ -34,7 +34,7 @@ export async function deleteAgain(
   const rolledBack = top.StackStatus === 'ROLLBACK_FAILED';
   const stack = (rolledBack ? top : context.tree?.stacks.findLast((one) => skipsIn(one).length > 0)) ?? top;
 
-  const reader = context.aws.fresh();
+  const reader = context.aws.fresh({ actBy: fixer.calls?.limits.actBy });
   const [topNow, stackNow, token] = await Promise.all([
     describeStack(reader, top.StackId),
     describeStack(reader, stack.StackId),

@@ -32,10 +32,12 @@ export interface StepRecord {
 export const shouldAnnounce = ({ entry, step }: JournalRecord): boolean =>
   !(step?.resumed && entry.type === 'step' && entry.result === 'unfinished');
 
-/** Where the refusals of one resource's delete go for a while, so that each does not cost calls to find its stack. */
-export interface RefusalRoute {
+/** Where the events about one resource or stack go for a while, so that each does not cost calls to the account. */
+export interface EventRoute {
   /** Absent if the deployment does not watch the stack. */
   stack?: Required<Target>;
+  /** A hash of the deployment's `include` and `exclude` at the time. */
+  scope: string;
   until: number;
 }
 
@@ -93,8 +95,8 @@ export interface Store {
   indexCluster(clusterArn: string, stack: Required<Target>): Promise<void>;
   indexedStack(clusterArn: string): Promise<Required<Target> | undefined>;
 
-  saveRoute(resource: Required<Target>, route: RefusalRoute): Promise<void>;
-  savedRoute(resource: Required<Target>): Promise<RefusalRoute | undefined>;
+  saveRoute(target: Required<Target>, route: EventRoute): Promise<void>;
+  savedRoute(target: Required<Target>): Promise<EventRoute | undefined>;
 
   /** Each "Keep this" in the target's account and region, whichever incident it was clicked in. */
   shareKeep(target: Required<Target>, keep: PendingKeep): Promise<void>;

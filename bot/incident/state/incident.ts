@@ -38,8 +38,6 @@ export interface Triggers {
   blockedResources: string[];
   /** An event has told of this delete, so it was not already stuck when Unstuck was deployed. */
   eventReceived?: boolean;
-  /** A stack deleted this cluster, and the event did not say which. */
-  byUnknownStack?: boolean;
   /** It is one of many that were. */
   backlog?: boolean;
 }

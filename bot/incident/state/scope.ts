@@ -37,6 +37,8 @@ function selects({ names = [], tags = {} }: Selector, subject: Named): boolean {
   return names.some((pattern) => fits(subject.name, pattern)) || (wanted.length > 0 && wanted.every(hasTag));
 }
 
+export const hasScope = ({ include, exclude }: Scope): boolean => include !== undefined || exclude !== undefined;
+
 export const isExcluded = ({ exclude }: Scope, subject: Named): boolean => !!exclude && selects(exclude, subject);
 
 export const isWatched = (scope: Scope, subject: Named): boolean =>

@@ -110,10 +110,7 @@ function applyClusterDelete(before: Incident, signal: ClusterDeleted, now: numbe
   const incident = isLaterDelete ? resetAttempts(reopen(remembering, now)) : remembering;
   // That stack's own events may still be in the queue. Once they are handled, this incident is handed over to it.
   const debounceUntil = byUnknownStack && isLaterDelete ? now + waits.debounce : undefined;
-  return withTriggers(
-    { ...incident, debounceUntil, formerTags: tags, requestedBy: by },
-    { eventReceived: true, ...(byUnknownStack && { byUnknownStack }) },
-  );
+  return withTriggers({ ...incident, debounceUntil, formerTags: tags, requestedBy: by }, { eventReceived: true });
 }
 
 function applySignal(incident: Incident, signal: Signal, now: number, waits: Waits): Incident {
