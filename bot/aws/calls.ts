@@ -19,6 +19,8 @@ export interface Limits {
   pacer: Pacer;
   /** No call is made or waited for after this time. */
   deadline?: number;
+  /** No call is sent once this is aborted. */
+  stop?: AbortSignal;
   /** For a step: its first change is not sent after this time, however long its own reads took. */
   actBy?: number;
   /** Where a denial holds for every later call of the same action. */
@@ -85,15 +87,18 @@ export class Calls {
 
   /** Each of the SDK's attempts passes through here, so the SDK never sees a throttled one. */
   private paced(call: Call): FinalizeRequestMiddleware<object, object> {
-    const { pacer, actBy } = this.limits;
+    const { pacer, actBy, stop } = this.limits;
+    const { signal } = call;
     const sendBy = Math.min(pacer.clock.now() + MAX_CHANGE_DELAY, this.hasActed ? Infinity : (actBy ?? Infinity));
     return (next) => async (args) => {
+      // The reading that allowed a step is ageing, so a step's calls go first.
+      const waiting = { signal, goesFirst: actBy !== undefined, sendBy: call.isChange ? sendBy : undefined };
       for (;;) {
-        // The reading that allowed a step is ageing, so a step's calls go first.
-        const turn = await pacer.turnFor(call, call.signal, actBy !== undefined);
-        call.signal.throwIfAborted();
+        const turn = await pacer.turnFor(call, waiting);
+        signal.throwIfAborted();
+        stop?.throwIfAborted();
         if (pacer.clock.now() >= call.until) throw new OutOfTimeError();
-        if (call.isChange && pacer.clock.now() > sendBy) throw new ChangeDelayedError('it had to wait too long');
+        if (!turn) throw new ChangeDelayedError('it would have had to wait too long');
         call.unanswered++;
         try {
           const result = await next(args);

@@ -6,9 +6,11 @@ const SLOW_TYPES: [number, string[]][] = [
   [
     30 * MINUTE,
     [
+      'AWS::AutoScaling::AutoScalingGroup',
       'AWS::DirectoryService::MicrosoftAD',
       'AWS::DirectoryService::SimpleAD',
       'AWS::EC2::ClientVpnTargetNetworkAssociation',
+      'AWS::ECS::Service',
       'AWS::EKS::Cluster',
       'AWS::EKS::FargateProfile',
       'AWS::EKS::Nodegroup',
@@ -45,6 +47,7 @@ const SLOW_TYPES: [number, string[]][] = [
     [
       'AWS::DocDB::DBCluster',
       'AWS::DocDB::DBInstance',
+      'AWS::EC2::Volume',
       'AWS::ElastiCache::CacheCluster',
       'AWS::ElastiCache::ReplicationGroup',
       'AWS::ElastiCache::ServerlessCache',

@@ -5,6 +5,7 @@ import { parseTarget } from '../core/target.ts';
 import { SECOND } from '../core/time.ts';
 import { count, listOf } from '../core/words.ts';
 import { type ConsentFlags, consentFrom } from './consent.ts';
+import type { JsonOutput } from './json-output.ts';
 import { jsonReport } from './json-report.ts';
 import { firstReading } from './reading.ts';
 import { headline, textReport, whatIsLeft } from './report.ts';
@@ -56,23 +57,23 @@ function progressJson(progress: FixProgress, deniedChanges: DeniedChanges): obje
   return { ...jsonReport(progress.diagnosis), steps, permissions: permissionsOf(progress, deniedChanges) };
 }
 
-/** `onProgress` is given a way to report the run so far, for if it ends in an error. */
 export async function fixCommand(
   pasted: string,
   options: FixOptions,
   terminal: Terminal,
-  onProgress: (report: () => object) => void,
+  json?: JsonOutput,
 ): Promise<ExitStatus> {
   const target = parseTarget(pasted);
   const consent = consentFrom(options, terminal);
   const show = (text: string): void => (options.json ? terminal.note(text) : terminal.print(text));
   const deadline = terminal.now() + options.timeout * SECOND;
   const deniedChanges = new DeniedChanges();
+  const limits = { deadline: deadline + GRACE, deniedChanges, stop: json?.interrupted };
 
-  return withAws(options, { target, clock: terminal, deadline: deadline + GRACE, deniedChanges }, async (aws) => {
+  return withAws(options, { target, clock: terminal, ...limits }, async (aws) => {
     const first = await firstReading(aws, target, terminal);
     const progress: FixProgress = { diagnosis: first.diagnosis, taken: [], actions: new Set() };
-    onProgress(() => progressJson(progress, deniedChanges));
+    if (json) json.soFar = () => progressJson(progress, deniedChanges);
     const opening = textReport(first.diagnosis, terminal);
     if (!isFinished(first.diagnosis)) show(`${opening}\n`);
 

@@ -9,15 +9,19 @@ import { diagnoseIn, type Examination } from '../engine/diagnose.ts';
 import { plain, type Terminal } from './terminal.ts';
 
 const MAX_READING_TIME = 15 * MINUTE;
+/** One service is waited for until the first of these is reached. */
+const PARTIAL_OUTAGE = { polls: 60, time: 10 * MINUTE };
 
 export type Reading = Examination & {
   /** How many calls it took. */
   calls: number;
+  /** Some service could not be reached. */
+  isPartial: boolean;
 };
 
 interface Patience {
   pause: number;
-  /** How often to read again if nothing can be read, and if only some services cannot. */
+  /** How long to go on if nothing can be read, and if only some services cannot. */
   whileDown: number;
   whilePartlyDown: number;
 }
@@ -31,16 +35,19 @@ async function readThroughOutage(
 ): Promise<Reading> {
   const lastMoment = aws.calls?.limits.deadline ?? Infinity;
   let said = { text: '', at: 0 };
-  for (let down = 0, partlyDown = 0; ;) {
+  let failedAt: number | undefined;
+  const hasLasted = (time: number): boolean => terminal.now() - (failedAt ??= terminal.now()) >= time;
+  for (;;) {
     const now = terminal.now();
     const reading = aws.fresh({ deadline: Math.min(lastMoment, now + MAX_READING_TIME) });
     let cause: string | undefined;
     try {
       const examination = await diagnoseIn(reading, target, { actor: { type: 'user' }, memory, now });
       [cause] = reading.calls?.sawOutage ? uncheckedIn(examination.diagnosis) : [];
-      if (!cause || partlyDown++ >= whilePartlyDown) return { ...examination, calls: reading.calls?.count ?? 0 };
+      if (!cause || hasLasted(whilePartlyDown))
+        return { ...examination, calls: reading.calls?.count ?? 0, isPartial: cause !== undefined };
     } catch (error) {
-      if (!isOutage(error) || down++ >= whileDown) throw error;
+      if (!isOutage(error) || hasLasted(whileDown)) throw error;
       cause = describeFailure(error);
     }
     if (cause !== said.text || terminal.now() - said.at >= MINUTE) {
@@ -53,7 +60,7 @@ async function readThroughOutage(
 
 /** An endpoint that has never answered is more likely wrong than down, so this gives up soon. */
 export async function firstReading(aws: Aws, target: Target, terminal: Terminal): Promise<Reading> {
-  const patience = { pause: 2 * SECOND, whileDown: 1, whilePartlyDown: 1 };
+  const patience = { pause: 2 * SECOND, whileDown: SECOND, whilePartlyDown: SECOND };
   const reading = await readThroughOutage(aws, target, emptyMemory(), terminal, patience);
   const { type, phase } = reading.diagnosis.subject;
   // An id that names nothing is more likely a typo, or the wrong region, than good news.
@@ -61,12 +68,16 @@ export async function firstReading(aws: Aws, target: Target, terminal: Terminal)
   return reading;
 }
 
-/** It waits for AWS until the deadline. A single service that stays down becomes a failed look-up. */
-export const laterReading = (
+/** It waits for AWS until the deadline. A single service that stays down becomes a failed look-up, and is waited for once. */
+export function laterReading(
   aws: Aws,
-  target: Target,
+  { diagnosis, isPartial }: Reading,
   memory: Memory,
   terminal: Terminal,
   pause: number,
-): Promise<Reading> =>
-  readThroughOutage(aws, target, memory, terminal, { pause, whileDown: Infinity, whilePartlyDown: 6 });
+): Promise<Reading> {
+  // By ARN: a name can pass to a new stack while this one is waited for.
+  const target = { type: diagnosis.subject.type, id: diagnosis.subject.id };
+  const whilePartlyDown = isPartial ? 0 : Math.min(PARTIAL_OUTAGE.polls * pause, PARTIAL_OUTAGE.time);
+  return readThroughOutage(aws, target, memory, terminal, { pause, whileDown: Infinity, whilePartlyDown });
+}

@@ -45,12 +45,22 @@ export async function scanCommand(options: ScanOptions, terminal: Terminal): Pro
   const stacks = scans.flatMap((scan) => scan.stacks);
   const clusters = scans.flatMap((scan) => scan.clusters);
   const errors = scans.flatMap(({ region, errors: messages }) => messages.map((message) => ({ region, message })));
+  const hasFailed =
+    stacks.length + clusters.length === 0 && errors.length > 0 && scans.every((scan) => scan.errors.length > 0);
 
   if (options.json) {
     const regions = scans.map(({ region }) => region);
     const blockers = [...stacks, ...clusters].flatMap((diagnosis) => jsonReport(diagnosis).blockers);
+    const failure = hasFailed && { finished: false, error: errors[0]?.message };
     terminal.print(
-      asJson({ regions, stacks: stacks.map(jsonReport), clusters: clusters.map(jsonReport), blockers, errors }),
+      asJson({
+        regions,
+        stacks: stacks.map(jsonReport),
+        clusters: clusters.map(jsonReport),
+        blockers,
+        errors,
+        ...failure,
+      }),
     );
   } else {
     const lines = [
@@ -60,7 +70,6 @@ export async function scanCommand(options: ScanOptions, terminal: Terminal): Pro
     ];
     terminal.print(lines.map(plain).join('\n'));
   }
-  if (stacks.length + clusters.length > 0) return 1;
-  if (errors.length === 0) return 0;
-  return scans.every((scan) => scan.errors.length > 0) ? 2 : 1;
+  if (hasFailed) return 2;
+  return stacks.length + clusters.length + errors.length > 0 ? 1 : 0;
 }

@@ -5,7 +5,6 @@ import type { DeniedChanges } from '../aws/denied-changes.ts';
 import type { Diagnosis } from '../core/diagnosis.ts';
 import { deniedIn, type Memory } from '../core/memory.ts';
 import { type Approval, endIfHeld } from '../core/rules/approval.ts';
-import type { Target } from '../core/target.ts';
 import { MINUTE, SECOND } from '../core/time.ts';
 import { act, type Host, type PassResult } from '../engine/execute.ts';
 import type { Consent } from './consent.ts';
@@ -43,7 +42,7 @@ function hostFor({ aws, terminal, deadline, deniedChanges }: FixRun, progress: F
   const roundEnds = Math.min(deadline, terminal.now() + MAX_ROUND);
   return {
     now: () => terminal.now(),
-    outOfTime: () => terminal.now() >= roundEnds,
+    outOfTime: () => terminal.now() >= roundEnds || aws.calls?.limits.stop?.aborted === true,
     isDenied: (step) => deniedIn(step, deniedChanges.actions) !== undefined,
     withAccess: (_step, work, actBy) =>
       work(aws.fresh({ actBy })).catch((error: unknown) => {
@@ -74,15 +73,13 @@ function noteReading(progress: FixProgress, reading: Reading): Reading {
 
 async function loop(run: FixRun, first: Reading, progress: FixProgress): Promise<FixOutcome> {
   const { aws, terminal, consent, asks, deniedChanges, pollInterval, deadline } = run;
-  // By ARN from here on: a name can pass to a new stack while this one is waited for.
-  const target: Target = { type: first.diagnosis.subject.type, id: first.diagnosis.subject.id };
   const waiter = new Waiter(aws, terminal, pollInterval, deadline);
+  let reading = noteReading(progress, first);
   const readAgain = async (memory: Memory): Promise<Reading> =>
     noteReading(
       progress,
-      await laterReading(aws, target, { ...memory, deniedActions: deniedChanges.actions }, terminal, pollInterval),
+      await laterReading(aws, reading, { ...memory, deniedActions: deniedChanges.actions }, terminal, pollInterval),
     );
-  let reading = noteReading(progress, first);
   let approvals: Approval[] = [];
   let wasProgressing = false;
 

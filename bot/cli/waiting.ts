@@ -48,7 +48,10 @@ export class Waiter {
     if (hasMoved) this.idleDiagnoses = 0;
     const seesAll = !hasMoved && poll?.seesAll && result.taken.length === 0;
     const polls = seesAll ? calls : Math.min(calls, 2 ** this.idleDiagnoses);
-    const dueAt = Math.min(this.deadline, this.terminal.now() + MAX_TIME_BETWEEN_DIAGNOSES);
+    const dueAt = diagnosis.blockers.reduce(
+      (soonest, { waitEndsAt = Infinity }) => Math.min(soonest, waitEndsAt),
+      Math.min(this.deadline, this.terminal.now() + MAX_TIME_BETWEEN_DIAGNOSES),
+    );
     this.idleDiagnoses++;
     for (let count = 1; ; count++) {
       await this.pause(awaited(diagnosis, result));

@@ -98,6 +98,8 @@ export interface Blocker {
   /** The deleted cluster, stack or blocker that left it. A leftover need not hold anything. */
   leftoverOf?: string;
 
+  /** It is waited for until this time, when nothing in the account will show a change. */
+  waitEndsAt?: number;
   /** A look-up about it that failed, as a sentence. */
   unknown?: string;
   /** It is a network interface that is in use, and the failed look-up would have said by what. */

@@ -1,23 +1,24 @@
 // The cheap look at a delete that is under way. It finds no blocker and allows no step: it only tells when to diagnose.
 import type { Aws } from '../aws/aws.ts';
 import { clustersIn } from '../aws/cluster-vpcs.ts';
+import { byFilter, type NetworkInterface, securityGroupsBy } from '../aws/network.ts';
 import { readTree, type StackTree } from '../aws/stack-tree.ts';
 import type { KnownStack } from '../aws/stacks.ts';
 import { Clusters } from '../blockers/clusters.ts';
-import { isLambdaInterface } from '../blockers/network/lambda-workloads.ts';
-import { GATEWAY_ATTACHMENT } from '../blockers/network/locate.ts';
+import { FUNCTION, isLambdaInterface } from '../blockers/network/lambda-workloads.ts';
+import { GATEWAY_ATTACHMENT, VPC } from '../blockers/network/locate.ts';
 import { hasFailed } from '../blockers/resource-status.ts';
 import type { Diagnosis, Resource } from '../core/diagnosis.ts';
 import { type Memory, rememberCluster } from '../core/memory.ts';
 import { isOverdue } from '../core/progress.ts';
 import { RESOURCE_TYPES } from '../core/target.ts';
 import { MINUTE } from '../core/time.ts';
-import { interfacesInTheWay, networkSigns, vpcsAround } from './network-signs.ts';
+import { contentsOf, idsOf, interfacesHolding, networkSigns, type VpcContents, vpcsAround } from './network-signs.ts';
 import { stackSubject, wholeStack } from './subjects.ts';
 
 /** EC2 deletes these at once unless something holds them, and CloudFormation goes on trying for about 17 minutes. */
 const NETWORK_TYPES = [...Object.values(RESOURCE_TYPES), GATEWAY_ATTACHMENT];
-/** The interfaces of the stack's own load balancers and gateways take about this long to go. */
+/** Most interfaces of what the stack has just deleted go within this time. */
 const HELD_AFTER = 2 * MINUTE;
 
 export interface LookOptions {
@@ -37,9 +38,32 @@ export interface Look {
   signs: string[];
 }
 
-function stackSigns(tree: StackTree, resources: Resource[], { now, hangAfter, refused }: LookOptions): string[] {
+/** Whether its description names one of the stack's functions, load balancers, gateways or endpoints. */
+function goesWithStack({ members }: StackTree, { Description = '' }: NetworkInterface): boolean {
+  const balancer = /^ELB (\w+\/.+)/.exec(Description)?.[1];
+  return members.some(
+    ({ disposition, physicalId, resource: { type } }) =>
+      disposition !== 'kept' &&
+      ((type === FUNCTION && Description.startsWith(`AWS Lambda VPC ENI-${physicalId}-`)) ||
+        (/^(nat|vpce)-/.test(physicalId) && Description.endsWith(physicalId)) ||
+        (balancer !== undefined && physicalId.endsWith(`:loadbalancer/${balancer}`))),
+  );
+}
+
+function stackSigns(
+  tree: StackTree,
+  resources: Resource[],
+  contents: VpcContents,
+  { now, hangAfter, refused }: LookOptions,
+): string[] {
+  const isBeingReleased = (resource: Resource): boolean => {
+    const interfaces = interfacesHolding(contents, [resource]);
+    return interfaces.length > 0 && interfaces.every((eni) => goesWithStack(tree, eni));
+  };
   const isHeld = (resource: Resource): boolean =>
-    refused.includes(resource.id) || (NETWORK_TYPES.includes(resource.type) && isOverdue(resource, now, HELD_AFTER));
+    (refused.includes(resource.id) ||
+      (NETWORK_TYPES.includes(resource.type) && isOverdue(resource, now, HELD_AFTER))) &&
+    !isBeingReleased(resource);
   return [
     ...resources.filter(hasFailed).map(({ id }) => `failed ${id}`),
     ...resources.filter((resource) => isOverdue(resource, now, hangAfter)).map(({ id }) => `overdue ${id}`),
@@ -61,13 +85,20 @@ async function withClusters(aws: Aws, tree: StackTree, { memory, now }: LookOpti
 export async function lookAtDelete(aws: Aws, root: KnownStack, options: LookOptions): Promise<Look> {
   const tree = await readTree(aws, root);
   const resources = wholeStack(tree);
-  const [memory, vpcIds] = await Promise.all([withClusters(aws, tree, options), vpcsAround(aws, resources)]);
-  const inNetwork = await networkSigns(aws, vpcIds, resources, tree);
-  const ofLambda = (await interfacesInTheWay(aws, vpcIds, resources)).filter(isLambdaInterface);
+  // The groups of the stack's own VPCs are listed anyway, and most of its groups are among them.
+  await byFilter(aws, securityGroupsBy, 'vpc-id', idsOf(resources, VPC));
+  const [memory, contents] = await Promise.all([
+    withClusters(aws, tree, options),
+    vpcsAround(aws, resources).then((vpcIds) => contentsOf(aws, vpcIds)),
+  ]);
+  const ofLambda = interfacesHolding(contents, resources).filter(isLambdaInterface);
   const vpcsWithFunctions = [...new Set([...(memory.vpcsWithFunctions ?? []), ...ofLambda.map(({ VpcId }) => VpcId)])];
   return {
     diagnosis: { subject: stackSubject(tree), resources, blockers: [] },
     memory: vpcsWithFunctions.length > 0 ? { ...memory, vpcsWithFunctions } : memory,
-    signs: [...stackSigns(tree, resources, options), ...inNetwork].sort(),
+    signs: [
+      ...stackSigns(tree, resources, contents, options),
+      ...(await networkSigns(aws, contents, resources)),
+    ].sort(),
   };
 }

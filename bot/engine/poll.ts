@@ -1,14 +1,14 @@
 // Polls what a diagnosis is waiting for. A poll allows no step: it only tells when to diagnose again.
 import type { Aws } from '../aws/aws.ts';
 import { CLUSTER_TYPES, describeCluster } from '../aws/eks.ts';
-import { byIds, interfacesBy, interfacesIn } from '../aws/network.ts';
+import { byIds, interfacesBy } from '../aws/network.ts';
 import { describeStack, eventsOf } from '../aws/stacks.ts';
 import type { DiagnosisContext } from '../blockers/context.ts';
 import type { Blocker } from '../core/blocker.ts';
 import type { Resource } from '../core/diagnosis.ts';
 import { FARGATE_PROFILE, NODE_GROUP } from '../resources/eks.ts';
 import { inspect } from '../resources/index.ts';
-import { interfacesInTheWay, networkSigns, vpcsAround } from './network-signs.ts';
+import { contentsOf, interfacesHolding, networkSigns, type VpcContents, vpcsAround } from './network-signs.ts';
 
 /** Says whether something has changed since the diagnosis. */
 type Probe = (aws: Aws) => Promise<boolean>;
@@ -67,24 +67,27 @@ function resourceProbes({ toDelete }: DiagnosisContext, blockers: Blocker[]): Pr
 
 /** Whether an awaited interface has been released, or something new has come to hold the networking. */
 function networkProbe(context: DiagnosisContext, waits: Blocker[]): Probe {
-  const { aws: earlier, toDelete, tree } = context;
+  const { aws: earlier, toDelete } = context;
   const awaited = new Set(waits.flatMap(({ covers = [] }) => covers));
   return async (aws) => {
     const awaitedIn = (await byIds(earlier, interfacesBy, [...awaited])).map(({ VpcId }) => VpcId);
     const vpcIds = [...new Set([...(await vpcsAround(earlier, toDelete)), ...awaitedIn])];
-    const stateOfAwaited = async (reading: Aws): Promise<string> =>
-      (await Promise.all(vpcIds.map((vpcId) => interfacesIn(reading, vpcId))))
-        .flat()
+    // The diagnosis listed each VPC by itself.
+    const listed = await Promise.all(vpcIds.map((vpcId) => contentsOf(earlier, [vpcId])));
+    const before = { interfaces: listed.flatMap((one) => one.interfaces), groups: listed.flatMap((one) => one.groups) };
+    const now = await contentsOf(aws, vpcIds);
+    const stateOfAwaited = ({ interfaces }: VpcContents): string =>
+      interfaces
         .flatMap(({ NetworkInterfaceId: id, Status }) => (awaited.has(id) ? `${id} ${Status}` : []))
         .sort()
         .join();
     // A workload that arrives ends approvals, even if it has left again by the next step.
-    const inTheWay = async (reading: Aws): Promise<string[]> => [
-      ...(await networkSigns(reading, vpcIds, toDelete, tree)),
-      ...(await interfacesInTheWay(reading, vpcIds, toDelete)).map(({ NetworkInterfaceId }) => NetworkInterfaceId),
+    const inTheWay = async (reading: Aws, contents: VpcContents): Promise<string[]> => [
+      ...(await networkSigns(reading, contents, toDelete)),
+      ...interfacesHolding(contents, toDelete).map(({ NetworkInterfaceId }) => `has ${NetworkInterfaceId}`),
     ];
-    const known = new Set(await inTheWay(earlier));
-    return (await inTheWay(aws)).some((sign) => !known.has(sign)) || differs(context, stateOfAwaited)(aws);
+    const known = new Set(await inTheWay(earlier, before));
+    return stateOfAwaited(now) !== stateOfAwaited(before) || (await inTheWay(aws, now)).some((id) => !known.has(id));
   };
 }
 
@@ -94,7 +97,9 @@ const clusterProbe = (context: DiagnosisContext, name: string): Probe =>
 /** For a blocker that one call to its own service tells about. */
 function ownProbe(context: DiagnosisContext, { id, kind }: Blocker): Probe | undefined {
   if (kind === 'export-in-use') return differs(context, async (aws) => (await describeStack(aws, id))?.StackStatus);
-  const type = { nodegroup: NODE_GROUP, fargateprofile: FARGATE_PROFILE }[/^arn:.*:eks:.*:(\w+)\//.exec(id)?.[1] ?? ''];
+  const [, sort = '', name = ''] = /^arn:.*:eks:.*:(\w+)\/(.*)/.exec(id) ?? [];
+  if (sort === 'cluster') return clusterProbe(context, name);
+  const type = { nodegroup: NODE_GROUP, fargateprofile: FARGATE_PROFILE }[sort];
   return type === undefined
     ? undefined
     : async (aws) => (await inspect(aws, { type, id }, context.place)) === 'not-found';
@@ -104,8 +109,10 @@ export function pollFor(context: DiagnosisContext, blockers: Blocker[]): Poll {
   const { subject } = context;
   const isDeleting = subject.phase === 'deleting';
   const waits = blockers.filter(({ tier, follows, step }) => tier === 'wait' && !follows && !step?.retry);
-  const isSeen = ({ covers, step, reportOnly, cluster }: Blocker): boolean =>
-    (isDeleting && (reportOnly === true || cluster?.standing === 'doomed')) || (covers !== undefined && !step);
+  const isSeen = ({ covers, step, reportOnly, cluster, waitEndsAt }: Blocker): boolean =>
+    waitEndsAt !== undefined ||
+    (isDeleting && (reportOnly === true || cluster?.standing === 'doomed')) ||
+    (covers !== undefined && !step);
   const [first, ...others] = waits.filter((blocker) => !isSeen(blocker));
   const own = first && ownProbe(context, first);
   const probes = [

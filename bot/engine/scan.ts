@@ -3,7 +3,7 @@ import { paginateGetResources, ResourceGroupsTaggingAPIClient } from '@aws-sdk/c
 import pMap from 'p-map';
 import { type Aws, collect } from '../aws/aws.ts';
 import { describeCluster } from '../aws/eks.ts';
-import { describeFailure } from '../aws/errors.ts';
+import { describeFailure, haveCredentialsExpired } from '../aws/errors.ts';
 import { tagsOf } from '../aws/tags.ts';
 import { claimsIn } from '../core/cluster.ts';
 import type { Diagnosis } from '../core/diagnosis.ts';
@@ -55,6 +55,7 @@ async function missingClusters(aws: Aws): Promise<Target[]> {
 export async function scanRegion(aws: Aws, now: () => number): Promise<RegionScan> {
   const errors = new Set<string>();
   const noting = (prefix: string) => (error: unknown) => {
+    if (haveCredentialsExpired(error)) throw error;
     errors.add(prefix + describeFailure(error));
     return [];
   };

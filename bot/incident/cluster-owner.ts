@@ -2,10 +2,9 @@
 // has no stack tag. So a stack's incident indexes its clusters in the table, and the stack's own records confirm it.
 import type { Aws } from '../aws/aws.ts';
 import { clustersIn } from '../aws/cluster-vpcs.ts';
-import { CLUSTER_TYPES } from '../aws/eks.ts';
 import { Place } from '../aws/place.ts';
 import { readTree } from '../aws/stack-tree.ts';
-import { describeStack, listResources, STACK_TYPE } from '../aws/stacks.ts';
+import { describeStack } from '../aws/stacks.ts';
 import type { ClusterRecord } from '../core/cluster.ts';
 import type { Target } from '../core/target.ts';
 import { MINUTE } from '../core/time.ts';
@@ -16,9 +15,6 @@ import type { IncidentAccess } from './reconcile-context.ts';
 /** Between CloudTrail's clock and CloudFormation's. */
 const CLOCK_SLACK = MINUTE;
 
-const clusterArnOf = ({ account, region }: Required<Target>, name: string): string =>
-  new Place(account, region).arn('eks', `cluster/${name}`);
-
 export async function indexClusters(
   store: Pick<Store, 'indexCluster'>,
   context: IncidentAccess<'clusterIndexed'>,
@@ -26,26 +22,9 @@ export async function indexClusters(
   const { target, memory, indexedClusters } = context.incident;
   if (target.type !== 'stack') return;
   for (const { name } of memory.clusters.filter(({ name }) => !indexedClusters.includes(name))) {
-    await store.indexCluster(clusterArnOf(target, name), target);
+    await store.indexCluster(new Place(target.account, target.region).arn('eks', `cluster/${name}`), target);
     context.apply.clusterIndexed(name);
   }
-}
-
-async function clusterNamesIn(aws: Aws, stackId: string): Promise<string[]> {
-  const names = (await listResources(aws, stackId)).map(async ({ ResourceType = '', PhysicalResourceId: id }) => {
-    if (id && ResourceType === STACK_TYPE) return clusterNamesIn(aws, id);
-    return id && CLUSTER_TYPES.includes(ResourceType) ? [id] : [];
-  });
-  return (await Promise.all(names)).flat();
-}
-
-/** A stack that the deployment does not watch has no incident to do this. Its clusters' leftovers must stay too. */
-export async function indexUnwatchedClusters(
-  store: Pick<Store, 'indexCluster'>,
-  aws: Aws,
-  stack: Required<Target>,
-): Promise<void> {
-  for (const name of await clusterNamesIn(aws, stack.id)) await store.indexCluster(clusterArnOf(stack, name), stack);
 }
 
 /** The root stack that still had this cluster when DeleteCluster was called. A later cluster of the same name has none. */

@@ -4,6 +4,7 @@ import { OutOfTimeError } from '../aws/calls.ts';
 import { describeFailure, isDenied } from '../aws/errors.ts';
 import type { BotActor, Diagnosis } from '../core/diagnosis.ts';
 import { TargetError } from '../core/target.ts';
+import { MINUTE } from '../core/time.ts';
 import type { Examination } from '../engine/diagnose.ts';
 import type { BotSettings, Needs } from './bot.ts';
 import { indexClusters } from './cluster-owner.ts';
@@ -17,6 +18,8 @@ import { subjectOf } from './state/status.ts';
 
 /** A failure to read is usually gone by the next check, so people are notified only of one that lasts. */
 const FAILED_READS_TO_TELL = 3;
+/** A reading that began later in its invocation may well end in time when it is next tried. */
+const NEARLY_WHOLE_INVOCATION = 4 * MINUTE;
 
 export interface Reading {
   /** Absent if the account cannot be read, or if the incident has been handed over. */
@@ -40,7 +43,7 @@ function actorFor(settings: BotSettings, { target: { id }, triggers }: Incident,
   };
 }
 
-type ReadNeeds = FirstMessageNeeds & Needs<'aws' | 'waits'>;
+type ReadNeeds = FirstMessageNeeds & Needs<'aws' | 'waits' | 'timeLeft'>;
 type ReadAccess = FirstMessageAccess &
   IncidentAccess<'accountRead' | 'readFailed' | 'handedOver' | 'signsDiagnosed', 'signals'>;
 
@@ -76,6 +79,7 @@ async function read(
 
 async function readOnce(bot: ReadNeeds, context: ReadAccess, options: ReadOptions): Promise<Reading> {
   const { target, formerTags } = context.incident;
+  const hadWholeTime = bot.timeLeft() >= NEARLY_WHOLE_INVOCATION;
   try {
     const examination = await read(bot, context, options);
     const { diagnosis, memory, readAt } = examination;
@@ -89,7 +93,8 @@ async function readOnce(bot: ReadNeeds, context: ReadAccess, options: ReadOption
     context.apply.readFailed();
     const { failedReads, triggers, shouldNotify } = context.incident;
     const hasFailed = context.signals.some((signal) => signal.type === 'stack-event' && signal.what === 'failed');
-    const isAwaited = triggers.asked ?? (error instanceof OutOfTimeError && (shouldNotify || hasFailed));
+    const isAwaited =
+      triggers.asked ?? (error instanceof OutOfTimeError && hadWholeTime && (shouldNotify || hasFailed));
     const lasts = isDenied(error) || failedReads >= FAILED_READS_TO_TELL || isAwaited;
     return { problem: lasts ? describeFailure(error) : undefined };
   }

@@ -74,7 +74,7 @@ export async function readAccount(
   if ('examination' in seen) return seen.examination;
   const examination = await diagnoseIn(aws, target, options);
   // Anything else may need a step or a message by the next look.
-  if (examination.diagnosis.blockers.every(({ tier }) => tier === 'wait'))
+  if (examination.diagnosis.blockers.every(({ tier, waitEndsAt }) => tier === 'wait' && waitEndsAt === undefined))
     context.apply.signsDiagnosed(seen.signs, options.now);
   return examination;
 }

@@ -8,7 +8,9 @@ import { stuckStacks } from '../engine/stuck-stacks.ts';
 import type { Needs } from './bot.ts';
 import { SEPARATE_MESSAGES } from './digest.ts';
 import { incidentIdOf } from './ids.ts';
-import { isOutOfScope, wakeIncident } from './wake.ts';
+import { hasScope } from './state/scope.ts';
+import { currentRoute, isUnwatchedStack } from './unwatched-stacks.ts';
+import { wakeIncident } from './wake.ts';
 
 const STACKS_AT_ONCE = 4;
 
@@ -46,7 +48,9 @@ export async function sweep(
   ]);
   const inspect = async ({ id }: { id: string }) => {
     const target = { type: 'stack', id, region, account: bot.settings.account } as const;
-    if (!(await needsIncident(bot, aws, target)) || (await isOutOfScope(bot, aws, target))) return [];
+    // A stack has a saved route only if it is not watched.
+    if (hasScope(bot.settings) && (await currentRoute(bot, target))) return [];
+    if (!(await needsIncident(bot, aws, target)) || (await isUnwatchedStack(bot, aws, target))) return [];
     return [{ target, isOld: ((await lastDeleteRequest(aws, id)) ?? -Infinity) < watchingSince }];
   };
   const found = (await pMap(stacks, inspect, { concurrency: STACKS_AT_ONCE })).flat();

@@ -1,20 +1,19 @@
 // Turns what happened into a signal in the right incident's inbox.
 import type { Aws } from '../aws/aws.ts';
 import { securityGroupsBy, vpcsBy } from '../aws/network.ts';
-import { describeStack } from '../aws/stacks.ts';
-import { tagsOf } from '../aws/tags.ts';
-import { hasScope, isExcluded, isWatched } from './state/scope.ts';
+import { hasScope, isExcluded } from './state/scope.ts';
 import type { Signal } from './state/signals.ts';
 import { subjectOf } from './state/status.ts';
 import { newIncident } from './state/incident.ts';
 import { type Target, TargetError } from '../core/target.ts';
 import { STACK_TAG } from '../core/tags.ts';
-import { DAY, MINUTE } from '../core/time.ts';
+import { MINUTE } from '../core/time.ts';
 import { isBeingDeleted, resolveTarget, rootStackFor } from '../engine/resolve.ts';
 import type { Needs } from './bot.ts';
-import { indexUnwatchedClusters, stackThatDeleted } from './cluster-owner.ts';
-import { hashOf, incidentIdOf } from './ids.ts';
+import { stackThatDeleted } from './cluster-owner.ts';
+import { incidentIdOf } from './ids.ts';
 import { readSubject } from './locate.ts';
+import { currentRoute, ignoreDelete, isUnwatchedStack, scopeHashOf } from './unwatched-stacks.ts';
 
 /** What an EventBridge event comes to. */
 export type ParsedEvent =
@@ -32,12 +31,6 @@ export async function wakeIncident(
   if (isExcluded(bot.settings, subjectOf(initial))) return undefined;
   await bot.store.incidents.wake(initial.id, { initial, signal });
   return initial.id;
-}
-
-/** Whether it is a stack that the deployment does not watch. An open incident of its closes at its next check. */
-export async function isOutOfScope({ settings }: Needs<'settings'>, aws: Aws, { type, id }: Target): Promise<boolean> {
-  const stack = type === 'stack' && hasScope(settings) ? await describeStack(aws, id) : undefined;
-  return stack !== undefined && !isWatched(settings, { name: stack.StackName, tags: tagsOf(stack.Tags) });
 }
 
 async function securityGroupNamed(aws: Aws, name: string): Promise<string | undefined> {
@@ -69,7 +62,7 @@ async function ownerOf(
 }
 
 /** CloudFormation tries a resource for about 17 minutes. */
-const ROUTE_LASTS = { resource: 20 * MINUTE, unwatchedStack: DAY };
+const ROUTE_LASTS = 20 * MINUTE;
 
 /** Nothing for a stack that the deployment does not watch. Events that repeat are routed without a call. */
 async function watchedOwnerOf(
@@ -80,20 +73,14 @@ async function watchedOwnerOf(
   const { target, signal } = event;
   const isRefusal = signal.type === 'dependency-violation' && signal.byCloudFormation;
   const mayBeSaved = isRefusal || (target.type === 'stack' && hasScope(bot.settings));
-  const saved = mayBeSaved ? await bot.store.savedRoute(target) : undefined;
-  const scope = hashOf([bot.settings.include, bot.settings.exclude]);
-  if (saved?.scope === scope && bot.now() < saved.until) return saved.stack;
+  const saved = mayBeSaved ? await currentRoute(bot, target) : undefined;
+  if (saved) return saved.stack;
 
   const owner = await ownerOf(bot, aws, event);
-  const stack = (await isOutOfScope(bot, aws, owner)) ? undefined : owner;
-  const root = !stack && target.type === 'stack' ? await describeStack(aws, owner.id) : undefined;
-  // A live stack's tags can still change.
-  if (root && isBeingDeleted(root)) {
-    await indexUnwatchedClusters(bot.store, aws, owner);
-    await bot.store.saveRoute(target, { scope, until: bot.now() + ROUTE_LASTS.unwatchedStack });
-  }
+  const stack = (await isUnwatchedStack(bot, aws, owner)) ? undefined : owner;
   if (isRefusal && owner.type === 'stack')
-    await bot.store.saveRoute(target, { stack, scope, until: bot.now() + ROUTE_LASTS.resource });
+    await bot.store.saveRoute(target, { stack, scope: scopeHashOf(bot.settings), until: bot.now() + ROUTE_LASTS });
+  if (!stack) await ignoreDelete(bot, aws, owner);
   return stack;
 }
 

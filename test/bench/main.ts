@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { deployBot } from '../local/harness.ts';
 import * as accounts from '../scale/accounts.ts';
-import { watchHealthyDelete } from '../scale/watching.ts';
+import { watchDelete } from '../scale/watching.ts';
 import { MINUTE, startAws, startSlack } from '../stand-in/index.ts';
 import { answerUnderRates, callsPerPoll, diagnoseBeside } from './accounts.ts';
 import { addStuckEksStack, callsBeside, diagnoseInterfaces } from './diagnosis.ts';
@@ -32,7 +32,7 @@ async function watching(settings = {}, stackOptions = {}) {
   const account = aws.freshAccount();
   const slack = await startSlack({ now: aws.clock.now });
   const bot = await deployBot(account, slack, settings);
-  const counts = await watchHealthyDelete(bot, account, stackOptions);
+  const counts = await watchDelete(bot, accounts.addHealthyApp(account, 'demo', stackOptions).stack);
   bot.close();
   await slack.close();
   return { ...counts, posted: slack.posted.length };
@@ -92,20 +92,19 @@ const PARTS = {
   policy: () => callsFor('an inline policy', 2000, (account) => accounts.failWithRoles(account, 1), 100),
   records: () => callsFor('a hosted zone’s records', 2000, accounts.failWithRecords, 100),
   async healthy() {
-    const { fiveMinutes, look, whole, posted } = await watching();
+    const runs = [await watching({}, { shape: 'slow' }), await watching({}, { shape: 'releasing' })];
+    const [fiveMinutes, look, whole, posted] = ['fiveMinutes', 'look', 'whole', 'posted'].map((field) =>
+      Math.max(...runs.map((run) => run[field])),
+    );
     return [
-      `${fiveMinutes} calls in five minutes, ${look} for one look, ${whole} in the whole delete, ${posted} messages (goal: at most 60, 12 and no message)`,
+      `${fiveMinutes} calls in the costliest five minutes, ${look} for one look, ${whole} in the whole delete, ${posted} messages (goal: at most 60, 12 and no message)`,
       fiveMinutes <= 60 && look <= 12 && posted === 0,
     ];
   },
   async excluded() {
     const tags = { stage: 'prod' };
-    const quick = await watching({ exclude: { tags } }, { tags, releaseAfter: 0 });
-    const slow = await watching({ exclude: { tags } }, { tags });
-    return [
-      `${quick.whole} calls for the delete of a stack that a tag excludes (goal: at most 2); ${slow.whole} if EC2 refuses three of its resources for ten minutes`,
-      quick.whole <= 2,
-    ];
+    const { whole } = await watching({ exclude: { tags } }, { tags });
+    return [`${whole} calls for the delete of a stack that a tag excludes (goal: at most 2)`, whole <= 2];
   },
   async many() {
     const { calls, watched, other, posted } = await watchManyDeletes(50, 5 * MINUTE);

@@ -48,7 +48,10 @@ export async function watchManyDeletes(deletes: number, duration: number) {
     SLACK_API_URL: slack.apiUrl,
   };
   const workers = await Promise.all(times(WORKERS, () => startWorker(env)));
-  const stacks = times(deletes, (index) => addHealthyApp(account, `preview-${index}`).stack);
+  const stacks = times(
+    deletes,
+    (index) => addHealthyApp(account, `preview-${index}`, { shape: index % 2 ? 'slow' : 'releasing' }).stack,
+  );
 
   // From here on the stand-in's time is the workers' time.
   aws.clock.sync();

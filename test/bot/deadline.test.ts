@@ -63,8 +63,11 @@ it('gives up on a call that is never answered', async () => {
   // The pass reads with half a second left before its deadline.
   world.aws.after(({ input }) => void (isLate ||= input.UpdateExpression?.includes('#leaseUntil = :until')));
   await bot.work({ timeLeft: () => (isLate ? 30.5 * SECOND : 5 * MINUTE) });
-  expect(textOf(world.message)).toMatch(/Not read: .*ec2:DescribeNetworkInterfaces/);
-  expect(bot.metrics.Failures).toBe(1);
+  expect(bot.logs).toContainEqual(
+    expect.objectContaining({ cause: expect.stringMatching(/Not read: .*ec2:DescribeNetworkInterfaces/) }),
+  );
+  // It began late, so people hear of it only if it happens again.
+  expect([bot.metrics.Failures, world.slack.posted]).toEqual([1, []]);
 });
 
 it('raises the alarm for a pass whose worker was killed', async () => {

@@ -39,6 +39,22 @@ it('posts nothing while Lambda releases an interface within CloudFormation’s p
   expect(world.slack.calls).toEqual([]);
 });
 
+it('posts nothing about a bucket that the stack will empty, while something else is slow', async () => {
+  const bot = await world.deploy();
+  const stack = build.addStack(world.account);
+  const bucket = build.addBucket(world.account, { stack, items: build.objectVersions(3) });
+  const empty = () => (bucket.data.items = []);
+  build.addCustomResource(stack, 'Empty', {
+    answers: () => true,
+    delete: empty,
+    dependsOn: [...stack.resources.keys()],
+  });
+  addSlow(stack, 'AWS::Gadgets::Gadget', 25 * MINUTE, { dependsOn: ['Empty'] });
+  stack.delete();
+  await bot.runUntil(isGone(stack));
+  expect(world.slack.calls).toEqual([]);
+});
+
 it('reports a database that takes longer than is usual', async () => {
   const bot = await world.deploy();
   const stack = build.addStack(world.account);

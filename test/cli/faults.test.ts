@@ -29,7 +29,7 @@ describe('an outage', () => {
   test.each([
     ['*', 12 * SECOND],
     ['*', 20 * MINUTE],
-    ['ec2:*', 30 * SECOND],
+    ['ec2:*', 3 * MINUTE],
     ['tag:*', 30 * SECOND],
   ])('of %s for %i ms is ridden out', async (actions, duration) => {
     const { stack } = failed();
@@ -83,16 +83,26 @@ test.each([
   expect(err).toContain('unstuck: The AWS credentials have expired');
 });
 
-test('a signal ends the JSON with the steps so far', async () => {
+test('a signal ends the JSON with the steps so far, and no change follows', async () => {
   const { leak } = failed();
   let interrupt;
-  cli.aws.before(({ operation }) => void (operation === 'DeleteStack' && interrupt('SIGTERM')));
+  cli.aws.before(
+    ({ operation }) => void (operation === 'DescribeStacks' && changes().length > 0 && interrupt('SIGTERM')),
+  );
   const { out } = await cli.run(['fix', 'demo', '--yes', '--json'], {
     beforeSignal: (listener) => (interrupt = listener),
   });
-  // A real signal would have ended the process here.
-  const [first] = out.split(/(?<=^})\n/m);
-  expect(JSON.parse(first)).toMatchObject({ error: 'Interrupted by SIGTERM.', finished: false, steps: [{ id: leak }] });
+  expect(changes()).toEqual(['ec2:DeleteNetworkInterface']);
+  expect(JSON.parse(out)).toMatchObject({ error: 'Interrupted by SIGTERM.', finished: false, steps: [{ id: leak }] });
+});
+
+test.each([
+  [new AwsError('ExpiredToken', 'The token has expired.', 400), /credentials have expired/],
+  [new AwsError('AccessDenied', 'No.', 403), /The permission .* is missing/],
+])('a scan that can read nothing says why in its JSON (%#)', async (fault, error) => {
+  cli.aws.fail('*', { error: () => fault });
+  const { status, out } = await cli.run(['scan', '--json']);
+  expect([status, JSON.parse(out)]).toMatchObject([2, { finished: false, error: expect.stringMatching(error) }]);
 });
 
 test('an endpoint that hangs does not outlast --timeout', async () => {

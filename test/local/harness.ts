@@ -30,7 +30,7 @@ export async function deployBot(account: Account, slack, options = {}) {
     otherQueues,
     slackApiUrl: slack.apiUrl,
     clock: { now: clock.now, sleep },
-    reserve: paced ? undefined : async (_rate, _duration, now) => now,
+    reserve: paced ? undefined : async ({ now }) => now,
     logger: { info: logAt('info'), warn: logAt('warn'), error: logAt('error') },
     metrics: {
       addMetric: (name: string, _unit: string, value: number) => (metrics[name] = (metrics[name] ?? 0) + value),

@@ -17,7 +17,7 @@ function loseAnswerAtDeadline(name) {
 }
 
 it('empties a bucket once for one click, though the answer is lost at the deadline', async () => {
-  const { account, aws } = world;
+  const { account } = world;
   const bot = await world.deploy({ optIns: ['emptying'] });
   const stack = build.addStack(account);
   const bucket = build.addBucket(account, { stack, items: build.objectVersions(3) });

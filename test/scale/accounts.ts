@@ -108,10 +108,14 @@ export function addSlow(stack, type, duration, more = {}) {
   addPlain(stack, 'Slow', type, { delete: remove, gone: () => isGone, ...more });
 }
 
-/** The costliest healthy delete: for its first six minutes, all 99 resources are still there. */
-export function addHealthyApp(account, name = 'demo', options = {}) {
+/**
+ * Healthy deletes of 99 resources. In `slow`, a distribution goes first, so for six minutes all the rest is still there.
+ * In `releasing`, the functions go at once, and EC2 refuses their group and subnets until Lambda has released them.
+ */
+export function addHealthyApp(account, name = 'demo', { shape = 'slow', ...options } = {}) {
   const app = addApp(account, name, 99, options);
-  addSlow(app.stack, 'AWS::CloudFront::Distribution', 6 * build.MINUTE, { dependsOn: app.everything });
+  const dependsOn = app.everything.filter((id) => shape === 'slow' || id.startsWith('Other'));
+  addSlow(app.stack, 'AWS::CloudFront::Distribution', 6 * build.MINUTE, { dependsOn });
   return app;
 }
 

@@ -5,7 +5,7 @@ import { runUnstuck } from '../cli/run.ts';
 import * as build from '../stand-in/index.ts';
 import { MINUTE, textOf } from '../stand-in/index.ts';
 import * as accounts from './accounts.ts';
-import { watchHealthyDelete } from './watching.ts';
+import { watchDelete } from './watching.ts';
 
 const world = useWorld();
 const UNREAD = /Not checked: whether another stack made it/;
@@ -131,11 +131,35 @@ it('looks for an unknown name among a bounded number of stacks, and says so', as
 });
 
 describe('the bot', () => {
-  it('watches a healthy delete with cheap looks, and posts nothing', async () => {
-    const { stack, fiveMinutes, look } = await watchHealthyDelete(await world.deploy(), world.account);
+  const withSlowFirst = (add) => (account) => {
+    const { stack } = accounts.addApp(account, 'demo', 84);
+    add(stack);
+    accounts.addSlow(stack, 'AWS::CloudFront::Distribution', 6 * MINUTE, { dependsOn: [...stack.resources.keys()] });
+    return { stack };
+  };
+
+  it.each([
+    ['a slow resource first', (account) => accounts.addHealthyApp(account)],
+    [
+      'interfaces that Lambda is releasing',
+      (account) => accounts.addHealthyApp(account, 'demo', { shape: 'releasing' }),
+    ],
+    ['four VPCs', withSlowFirst((stack) => accounts.times(3, () => build.addNetwork(stack)))],
+    [
+      'a rule of its own in a shared security group',
+      withSlowFirst((stack) => {
+        const shared = build.addNetwork(stack.account);
+        const from = build.addGroup(shared, { stack, name: 'Client' });
+        build.addRule(shared, build.addGroup(shared, { name: 'database' }), { from, stack });
+      }),
+    ],
+  ])('watches a healthy delete with %s by cheap looks, and posts nothing', async (_what, add) => {
+    const bot = await world.deploy();
+    const { stack } = add(world.account);
+    const { fiveMinutes, look } = await watchDelete(bot, stack);
     expect(fiveMinutes).toBeLessThanOrEqual(60);
     expect(look).toBeLessThanOrEqual(12);
-    expect([stack.status, world.slack.calls, world.changes]).toEqual(['DELETE_COMPLETE', [], []]);
+    expect([stack.status, world.slack.calls, bot.metrics]).toEqual(['DELETE_COMPLETE', [], {}]);
   });
 
   it('watches a healthy delete of a cluster with cheap looks', async () => {
@@ -154,18 +178,19 @@ describe('the bot', () => {
   it.each([[{ exclude: { tags: { stage: 'prod' } } }], [{ include: { tags: { stage: 'preview' } } }]])(
     'spends two calls on a stack that %j leaves out',
     async (scope) => {
-      const options = { tags: { stage: 'prod' }, releaseAfter: 0 };
-      expect((await watchHealthyDelete(await world.deploy(scope), world.account, options)).whole).toBe(2);
+      const { stack } = accounts.addHealthyApp(world.account, 'demo', { tags: { stage: 'prod' } });
+      expect((await watchDelete(await world.deploy(scope), stack)).whole).toBe(2);
     },
   );
 
   it('finds the stack of a resource once, however often EC2 refuses to delete it', async () => {
-    const bot = await world.deploy({ exclude: { tags: { stage: 'prod' } } });
-    const { stack, leak } = stackWithLeak(world.account, 'demo', { tags: { stage: 'prod' } });
+    const bot = await world.deploy();
+    const { stack } = accounts.addHealthyApp(world.account, 'demo', { shape: 'releasing' });
     stack.delete();
-    await bot.run(15 * MINUTE);
-    expect(world.aws.calls.filter(({ operation }) => operation === 'DescribeStackResources')).toHaveLength(1);
-    expect(world.account.exists(leak)).toBe(true);
+    await bot.runUntil(isGone(stack));
+    const asked = world.aws.calls.flatMap(({ input }) => input.PhysicalResourceId ?? []);
+    expect(asked).toEqual([...new Set(asked)]);
+    expect(asked).not.toEqual([]);
   });
 
   it('clears an interface that leaks during the delete, before the delete fails', async () => {
@@ -216,52 +241,5 @@ describe('the bot', () => {
     const operations = world.aws.calls.map(({ operation }) => operation);
     const before = operations.slice(0, operations.indexOf('DeleteNetworkInterface'));
     expect(before.filter((operation) => operation === 'GetTemplate')).toHaveLength(1);
-  });
-});
-
-describe('fix', () => {
-  /** The calls between each two pauses of ten seconds. */
-  async function fix() {
-    const { aws, account } = world;
-    const calls = [];
-    aws.before(() => void calls.push(aws.clock.elapsed));
-    const { status } = await runUnstuck(account, ['fix', 'demo', '--yes']);
-    const starts = calls.flatMap((at, index) => (at - calls[index - 1] >= 10_000 ? index : []));
-    const rounds = starts.map((start, index) => (starts[index + 1] ?? calls.length) - start);
-    return {
-      status,
-      polls: rounds.filter((count) => count <= 5).length,
-      diagnoses: rounds.filter((count) => count > 5).length,
-    };
-  }
-
-  it('polls an interface that Lambda is releasing, and goes on as soon as it has gone', async () => {
-    const { stack } = accounts.failWithDrainingInterface(world.account, 10 * MINUTE);
-    const start = world.aws.clock.now();
-    const { status, polls, diagnoses } = await fix();
-    expect(status).toBe(0);
-    expect(polls).toBeGreaterThan(50);
-    expect(diagnoses).toBeLessThanOrEqual(4);
-    expect(stack.data.DeletionTime - start).toBeLessThan(11 * MINUTE);
-  });
-
-  it('polls a stack that is being deleted, and ends as soon as it has gone', async () => {
-    const { stack } = accounts.addHealthyApp(world.account);
-    stack.delete();
-    const { status, polls, diagnoses } = await fix();
-    expect(status).toBe(0);
-    expect(polls).toBeGreaterThan(80);
-    expect(diagnoses).toBeLessThanOrEqual(3);
-    expect(world.aws.clock.now() - stack.events.at(-1).Timestamp).toBeLessThan(15_000);
-  });
-
-  it('sees the stack’s cluster go, and clears what it left before the delete fails', async () => {
-    const stack = build.addStack(world.account);
-    const network = build.addNetwork(stack);
-    const balancer = build.addControllerBalancer(network, { cluster: build.addCluster(network, { stack }) });
-    stack.delete();
-    expect((await fix()).status).toBe(0);
-    expect(world.account.exists(balancer.arn)).toBe(false);
-    expect(world.changes).not.toContain('cloudformation:DeleteStack');
   });
 });

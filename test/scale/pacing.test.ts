@@ -8,7 +8,7 @@ import { AwsError, HOUR, MINUTE, SECOND } from '../stand-in/index.ts';
 import { failWithLeaks, failWithNestedStacks, failWithRoles, times, useRates } from './accounts.ts';
 
 const world = useWorld();
-const { signal } = new AbortController();
+const waiting = { signal: new AbortController().signal };
 const read = (action = 'cloudformation:DescribeStacks', region = 'eu-west-1') => ({ action, region, isChange: false });
 const throttledCalls = () => world.aws.calls.filter(({ error }) => /Throttl|Limit|TooMany/.test(error));
 
@@ -35,7 +35,7 @@ it('keeps any number of workers within half of a rate and of its burst, together
         await inSimulatedTime(async (clock) => {
           const reserve = reserveInMemory();
           const workers = times(5, () => new Pacer(clock, reserve));
-          const send = (worker) => workers[worker].turnFor(read(), signal).then(() => sent.push(clock.now()));
+          const send = (worker) => workers[worker].turnFor(read(), waiting).then(() => sent.push(clock.now()));
           const burst = ({ worker, at, calls }) =>
             clock.sleep(at).then(() => Promise.all(times(calls, () => send(worker))));
           await Promise.all(bursts.map(burst));
@@ -51,11 +51,29 @@ it('keeps any number of workers within half of a rate and of its burst, together
     { seed: 1, numRuns: 30 },
   ));
 
+it('wastes none of a slow rate on changes that cannot wait for it', () =>
+  inSimulatedTime(async (clock) => {
+    const reserve = reserveInMemory();
+    const change = { ...read('ec2:DeleteVpcEndpoints'), isChange: true };
+    const sent = [];
+    const work = async (pacer) => {
+      while (clock.now() < 3 * MINUTE) {
+        const sendBy = clock.now() + MINUTE;
+        if (await pacer.turnFor(change, { ...waiting, sendBy })) sent.push([clock.now(), sendBy]);
+        await clock.sleep(5 * SECOND);
+      }
+    };
+    await Promise.all(times(30, () => work(new Pacer(clock, reserve))));
+    // Half of 0.3 a second, and the burst.
+    expect(sent.filter(([at]) => at <= 3 * MINUTE).length).toBeGreaterThanOrEqual(27);
+    expect(sent.filter(([at, sendBy]) => at > sendBy)).toEqual([]);
+  }));
+
 it('paces each region by itself, and IAM across them all', async () => {
   const timeFor = (action) =>
     inSimulatedTime(async (clock) => {
       const pacer = new Pacer(clock);
-      await Promise.all(times(20, (n) => pacer.turnFor(read(action, n % 2 ? 'eu-west-1' : 'us-east-1'), signal)));
+      await Promise.all(times(20, (n) => pacer.turnFor(read(action, n % 2 ? 'eu-west-1' : 'us-east-1'), waiting)));
       return clock.now();
     });
   expect(await timeFor('cloudformation:DescribeStacks')).toBe(0);
@@ -67,7 +85,7 @@ it('slows down after a throttled call, and recovers', () =>
     const pacer = new Pacer(clock);
     const gapBefore = async (outcome) => {
       const start = clock.now();
-      (await pacer.turnFor(read('ec2:DescribeVpcs'), signal))[outcome]();
+      (await pacer.turnFor(read('ec2:DescribeVpcs'), waiting))[outcome]();
       return clock.now() - start;
     };
     const gaps = [];

@@ -59,7 +59,11 @@ async function identify(eni: NetworkInterface, context: DiagnosisContext): Promi
   }
   if (createdAt !== undefined && context.now - createdAt < ATTACHING_TAKES) {
     return [
-      { ...withoutStep(finding, 'wait'), evidence: ['It is under five minutes old, and may be about to be attached.'] },
+      {
+        ...withoutStep(finding, 'wait'),
+        evidence: ['It is under five minutes old, and may be about to be attached.'],
+        waitEndsAt: createdAt + ATTACHING_TAKES,
+      },
     ];
   }
   // The CNI tags an interface with its cluster only if it has been told the name.

@@ -36,6 +36,7 @@ async function find({ id, label, stack }: Resource, context: DiagnosisContext): 
     kind: NAME,
     label: `edge replicas of ${label}`,
     tier: 'wait',
+    waitEndsAt: (stack?.since ?? 0) + retryAfter(context),
     evidence: [
       'CloudFront removes them within a few hours of the last distribution letting go.',
       'The delete can be tried again an hour after it failed.',

@@ -102,8 +102,16 @@ export interface Store {
   shareKeep(target: Required<Target>, keep: PendingKeep): Promise<void>;
   sharedKeeps(target: Required<Target>): Promise<PendingKeep[]>;
 
-  /** Reserves some of a request rate's time, after every earlier reservation. Gives the time at which it ends. */
-  reserve: (rate: string, duration: number, now: number) => Promise<number>;
+  /**
+   * Reserves some of a request rate's time, after every earlier reservation, and gives the time at which that ends.
+   * Nothing if it would start after `startBy`.
+   */
+  reserve: (reservation: {
+    rate: string;
+    duration: number;
+    now: number;
+    startBy?: number;
+  }) => Promise<number | undefined>;
 
   isPaused(): Promise<boolean>;
   pause(by: string, at: number): Promise<void>;

@@ -29,8 +29,8 @@ function isDeleteStuck(diagnosis: Diagnosis, triggers: Triggers, now: number, ha
   return (
     // A click now can still save this delete. A bucket, though, may yet be emptied by the stack itself.
     offersIn(blockers).ordinary.length > 0 ||
-    ((hasFailure || hanging.length > 0) && staying.length > 0) ||
-    staying.some((blocker) => holds(blocker, triggers.blockedResources)) ||
+    (hasFailure && staying.length > 0) ||
+    staying.some((blocker) => holds(blocker, [...hanging, ...triggers.blockedResources])) ||
     blockers.some((blocker) => blocker.reportOnly && holds(blocker, hanging)) ||
     deletingFor(UNEXPLAINED_HANG).length > 0
   );
