@@ -59,6 +59,7 @@ interface Call extends ApiCall {
   signal: AbortSignal;
   /** Attempts that were sent, and that AWS has not refused. */
   unanswered: number;
+  firstFailedAt?: number;
 }
 
 export class Calls {
@@ -68,6 +69,8 @@ export class Calls {
   /** Whether AWS could not be reached for a call, or failed it with an error of its own. */
   sawOutage = false;
   count = 0;
+  /** The longest time that a call has gone on being made again. */
+  longestStall = 0;
 
   constructor(readonly limits: Limits) {}
 
@@ -106,6 +109,7 @@ export class Calls {
           this.hasActed ||= call.isChange;
           return result;
         } catch (error) {
+          call.firstFailedAt ??= pacer.clock.now();
           if (hadNoEffect(error)) call.unanswered--;
           turn[isThrottle(error) ? 'throttled' : 'answered']();
           if (!isThrottle(error) || !call.repeats) throw error;
@@ -158,6 +162,7 @@ export class Calls {
       throw error;
     } finally {
       clearTimeout(timer);
+      this.longestStall = Math.max(this.longestStall, pacer.clock.now() - (call.firstFailedAt ?? Infinity));
     }
   }
 }

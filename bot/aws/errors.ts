@@ -131,12 +131,11 @@ export const isOutage = (error: unknown): boolean =>
     ? error.$metadata.httpStatusCode > 501
     : isTransientError(detailsOf(error) as SdkError);
 
-/** Whether a call's failure shows that it changed nothing: AWS itself answered with an error, or was never reached. */
+/** Whether a call's failure shows that it changed nothing: AWS refused it, or was never reached. */
 export function hadNoEffect(error: unknown): boolean {
-  const { $fault, code = '' } = Object(error) as { $fault?: string; code?: string };
-  return (
-    $fault !== undefined || haveCredentialsExpired(error) || ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN'].includes(code)
-  );
+  const { $fault, $metadata, code = '' } = Object(error) as Details & { $fault?: string; code?: string };
+  const wasRefused = $fault !== undefined && (($metadata?.httpStatusCode ?? 0) < 500 || isThrottle(error));
+  return wasRefused || haveCredentialsExpired(error) || ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN'].includes(code);
 }
 
 /** The last two are the SDK's, for credentials that it could not renew. */

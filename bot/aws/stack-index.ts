@@ -27,7 +27,8 @@ function lookupFor(aws: Aws, expected: number): OwnerLookup {
     if (!complete || stacks.length > expected) return oneByOne;
     const owners = new Map<string | undefined, string>();
     const read = async ({ StackId = '' }): Promise<void> => {
-      for (const { PhysicalResourceId } of await listResources(aws, StackId)) owners.set(PhysicalResourceId, StackId);
+      for (const { PhysicalResourceId, ResourceStatus } of await listResources(aws, StackId))
+        if (ResourceStatus !== 'DELETE_COMPLETE') owners.set(PhysicalResourceId, StackId);
     };
     await pMap(stacks, read, { concurrency: STACKS_AT_ONCE });
     return (id) => Promise.resolve(owners.get(id));

@@ -35,8 +35,9 @@ async function readThroughOutage(
 ): Promise<Reading> {
   const lastMoment = aws.calls?.limits.deadline ?? Infinity;
   let said = { text: '', at: 0 };
-  let failedAt: number | undefined;
-  const hasLasted = (time: number): boolean => terminal.now() - (failedAt ??= terminal.now()) >= time;
+  const since: { down?: number; partlyDown?: number } = {};
+  const hasLasted = (state: keyof typeof since, time: number): boolean =>
+    terminal.now() - (since[state] ??= terminal.now()) >= time;
   for (;;) {
     const now = terminal.now();
     const reading = aws.fresh({ deadline: Math.min(lastMoment, now + MAX_READING_TIME) });
@@ -44,10 +45,10 @@ async function readThroughOutage(
     try {
       const examination = await diagnoseIn(reading, target, { actor: { type: 'user' }, memory, now });
       [cause] = reading.calls?.sawOutage ? uncheckedIn(examination.diagnosis) : [];
-      if (!cause || hasLasted(whilePartlyDown))
+      if (!cause || hasLasted('partlyDown', whilePartlyDown))
         return { ...examination, calls: reading.calls?.count ?? 0, isPartial: cause !== undefined };
     } catch (error) {
-      if (!isOutage(error) || hasLasted(whileDown)) throw error;
+      if (!isOutage(error) || hasLasted('down', whileDown)) throw error;
       cause = describeFailure(error);
     }
     if (cause !== said.text || terminal.now() - said.at >= MINUTE) {

@@ -100,12 +100,8 @@ async function loop(run: FixRun, first: Reading, progress: FixProgress): Promise
     wasProgressing = result.outlook === 'progressing';
     if (terminal.now() >= deadline) return 'timed-out';
 
-    const hasMoved =
-      !wasProgressing ||
-      result.isOutdated ||
-      host.outOfTime() ||
-      result.taken.some((step) => step.result !== 'unfinished');
-    await waiter.untilDue(reading, result, hasMoved);
+    if (result.outdated) terminal.note(`${result.outdated} Diagnosing again.`);
+    await waiter.untilDue(reading, result, !wasProgressing || result.outdated !== undefined || host.outOfTime());
     reading = await readAgain(result.memory);
   }
 }

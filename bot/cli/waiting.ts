@@ -12,11 +12,14 @@ import { plain, type Terminal } from './terminal.ts';
 const REPEAT_PROGRESS_AFTER = MINUTE;
 const MAX_TIME_BETWEEN_DIAGNOSES = 15 * MINUTE;
 
-function awaited({ subject, blockers }: Diagnosis, { taken }: PassResult): string {
+const forStack = ({ subject }: Diagnosis): string => `Waiting for ${subject.name} to be deleted.`;
+
+function awaited(diagnosis: Diagnosis, { taken }: PassResult): string {
+  const { subject, blockers } = diagnosis;
   const underway = taken.filter(({ result }) => result === 'unfinished').map(({ blocker }) => blocker);
   const labels = [...underway, ...blockers.filter(({ tier }) => tier === 'wait')].map(({ label }) => label);
   if (labels.length > 0) return `Waiting for ${listOf(labels, 3)}.`;
-  return subject.phase === 'deleting' ? `Waiting for ${subject.name} to be deleted.` : '';
+  return subject.phase === 'deleting' ? forStack(diagnosis) : '';
 }
 
 export class Waiter {
@@ -44,9 +47,21 @@ export class Waiter {
    * Returns when another diagnosis is due: at the first poll that shows a change, or else after as many polls as the
    * last one took calls, so that diagnoses add one call to a poll. Where polls cannot see all, the first come sooner.
    */
-  async untilDue({ diagnosis, poll, calls }: Reading, result: PassResult, hasMoved: boolean): Promise<void> {
+  async untilDue(reading: Reading, result: PassResult, mustDiagnose: boolean): Promise<void> {
+    const { diagnosis, calls } = reading;
+    // A retry leaves nothing to do until CloudFormation has moved.
+    const [only, ...more] = result.taken;
+    const hasRetried =
+      diagnosis.subject.phase !== 'live' &&
+      more.length === 0 &&
+      only?.result === 'done' &&
+      only.blocker.step.retry !== undefined;
+    const taken = hasRetried ? [] : result.taken;
+    const hasMoved = mustDiagnose || taken.some((step) => step.result !== 'unfinished');
     if (hasMoved) this.idleDiagnoses = 0;
-    const seesAll = !hasMoved && poll?.seesAll && result.taken.length === 0;
+    const poll = reading.poll?.(hasRetried);
+    const seesAll = !hasMoved && poll?.seesAll && taken.length === 0;
+    const text = hasRetried ? forStack(diagnosis) : awaited(diagnosis, result);
     const polls = seesAll ? calls : Math.min(calls, 2 ** this.idleDiagnoses);
     const dueAt = diagnosis.blockers.reduce(
       (soonest, { waitEndsAt = Infinity }) => Math.min(soonest, waitEndsAt),
@@ -54,7 +69,7 @@ export class Waiter {
     );
     this.idleDiagnoses++;
     for (let count = 1; ; count++) {
-      await this.pause(awaited(diagnosis, result));
+      await this.pause(text);
       if (count >= polls || this.terminal.now() >= dueAt) return;
       // The diagnosis says what is wrong with a poll that fails.
       if (await poll?.hasChanged(this.aws.fresh()).catch((error: unknown) => !isOutage(error))) break;

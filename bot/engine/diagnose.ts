@@ -1,5 +1,6 @@
 import type { Aws } from '../aws/aws.ts';
 import { Place } from '../aws/place.ts';
+import { required } from '../aws/required.ts';
 import { Clusters } from '../blockers/clusters.ts';
 import { DiagnosisContext } from '../blockers/context.ts';
 import type { Run } from '../blockers/kind.ts';
@@ -11,7 +12,7 @@ import { applyRules } from '../core/rules/index.ts';
 import { isStaying } from '../core/rules/retry.ts';
 import type { Target } from '../core/target.ts';
 import { HANG_AFTER } from '../core/time.ts';
-import { isAsDiagnosed } from './confirm.ts';
+import { whyOutdated } from './confirm.ts';
 import { discover } from './discover.ts';
 import { ALL_KINDS } from './kinds.ts';
 import { type Poll, pollFor } from './poll.ts';
@@ -46,10 +47,10 @@ export interface Examination {
   /** The memory, with what this reading has added. */
   memory: Memory;
   readAt: number;
-  /** Whether a step's facts still hold, by a short reading. Absent if there is no step. */
-  confirm?: (blocker: Actionable, actBy: number) => Promise<boolean>;
-  /** Absent where nothing is meant to go. */
-  poll?: Poll;
+  /** For a diagnosis that began long ago: why a step has to wait for another. Absent if there is no step. */
+  whyOutdated?: (blocker: Actionable, actBy: number) => Promise<string | undefined>;
+  /** `hasRetried` says that the stack's delete has been started again since. Absent where nothing is meant to go. */
+  poll?: (hasRetried: boolean) => Poll;
 }
 
 interface SetDiagnosis {
@@ -156,11 +157,12 @@ async function examine(aws: Aws, target: Target, options: DiagnoseOptions): Prom
     ...clusters.reduce(rememberCluster, options.memory),
     ...(vpcsWithFunctions.length > 0 && { vpcsWithFunctions }),
   };
+  const [main] = answers;
   const tree = resourceSets[0]?.tree;
   const isHeld = subject.type === 'stack' && subject.phase !== 'live' && blockers.some((blocker) => isStaying(blocker));
   return {
     diagnosis: {
-      subject: answers[0] ? await withResourceState(subject, answers[0]) : subject,
+      subject: main ? await withResourceState(subject, main) : subject,
       resources: answers.flatMap(({ resources }) => resources),
       blockers,
       remnants: tree && subject.phase === 'deleted' ? remnantsOf(tree) : undefined,
@@ -169,11 +171,14 @@ async function examine(aws: Aws, target: Target, options: DiagnoseOptions): Prom
     runs: new Map(answers.flatMap(({ runs }) => runs).toReversed()),
     memory: isHeld ? { ...memory, wasHeld: true } : memory,
     readAt: options.now,
-    async confirm({ key, step }, actBy) {
-      const { context } = answers.find(({ runs }) => runs.some(([other]) => other === key)) ?? {};
-      return context !== undefined && isAsDiagnosed(context, aws.fresh({ actBy }), step).catch(() => false);
+    async whyOutdated({ key, step }, actBy) {
+      const { context } = required(
+        answers.find(({ runs }) => runs.some(([other]) => other === key)),
+        'the step',
+      );
+      return whyOutdated(context, step, actBy);
     },
-    poll: answers[0] && pollFor(answers[0].context, blockers),
+    poll: main && ((hasRetried) => pollFor(main.context, blockers, hasRetried)),
   };
 }
 

@@ -48,8 +48,8 @@ export interface Host {
 export interface PassResult extends Progress {
   taken: (Action & Outcome)[];
   outlook: Outlook;
-  /** Something has changed since the diagnosis, so steps were left for the next. */
-  isOutdated: boolean;
+  /** Why steps were left for the next diagnosis, as a sentence. */
+  outdated?: string;
 }
 
 async function attempt(
@@ -65,9 +65,12 @@ async function attempt(
     skips: action.skips.flatMap(({ step }) => step.skip ?? []),
     approvedAt: approval && approvedAt(approval),
   };
+  // A change inside a cluster is no call to AWS, so nothing else would hold it to its time.
+  const inTime = (aws: Aws): ReturnType<Run> =>
+    host.now() > actBy ? Promise.reject(new ChangeDelayedError('it had to wait too long')) : run(aws, runContext);
   try {
     return {
-      outcome: { result: (await host.withAccess(action.blocker.step, (aws) => run(aws, runContext), actBy)) ?? 'done' },
+      outcome: { result: (await host.withAccess(action.blocker.step, inTime, actBy)) ?? 'done' },
     };
   } catch (error) {
     if (mayHaveActed(error)) {
@@ -83,20 +86,33 @@ async function attempt(
 
 /** Takes the steps of a fresh diagnosis that are allowed and ready. */
 export async function act(examination: Examination, given: Approval[], host: Host): Promise<PassResult> {
-  const { diagnosis, runs, readAt, confirm } = examination;
+  const { diagnosis, runs, readAt, whyOutdated } = examination;
   const plannedAt = host.now();
   const plan = planFor(diagnosis, given, plannedAt);
   let progress: Progress = { memory: examination.memory, approvals: given };
   const taken: PassResult['taken'] = [];
 
-  let isOutdated = false;
+  let outdated: string | undefined;
+
+  /** Nothing if the step has to wait for another diagnosis. A confirmation that fails is the step's failure. */
+  const confirmed = async (blocker: Actionable, run: Run, actBy: number): Promise<Run | undefined> => {
+    if (host.now() - readAt <= FRESH_FOR) return run;
+    try {
+      const why = await whyOutdated?.(blocker, actBy);
+      outdated ??= why;
+      return why === undefined ? run : undefined;
+    } catch (error) {
+      return () => Promise.reject(error as Error);
+    }
+  };
 
   const take = async (blocker: Actionable): Promise<void> => {
-    const run = runs.get(blocker.key);
-    if (!run || isOutdated || host.isDenied?.(blocker.step) || host.outOfTime() || host.now() - plannedAt > FRESH_FOR)
+    const planned = runs.get(blocker.key);
+    if (!planned || outdated || host.isDenied?.(blocker.step) || host.outOfTime() || host.now() - plannedAt > FRESH_FOR)
       return;
     const actBy = host.now() + MAX_CHANGE_DELAY;
-    if (host.now() - readAt > FRESH_FOR && !(await confirm?.(blocker, actBy))) return void (isOutdated = true);
+    const run = await confirmed(blocker, planned, actBy);
+    if (!run) return;
     const skips = blocker.step.retry ? plan.skips : [];
     const approved = [blocker, ...skips].find(({ tier }) => tier === 'approval');
     const approval = approved && approvalFor(approved, given, plannedAt);
@@ -124,5 +140,5 @@ export async function act(examination: Examination, given: Approval[], host: Hos
   };
   await pMap(quickFirst, takeUnlessFailed, { concurrency: STEPS_AT_ONCE });
   if (failures.length > 0) throw failures[0];
-  return { ...progress, taken, outlook: plan.outlook, isOutdated };
+  return { ...progress, taken, outlook: plan.outlook, outdated };
 }

@@ -66,7 +66,7 @@ function resourceProbes({ toDelete }: DiagnosisContext, blockers: Blocker[]): Pr
 }
 
 /** Whether an awaited interface has been released, or something new has come to hold the networking. */
-function networkProbe(context: DiagnosisContext, waits: Blocker[]): Probe {
+export function networkProbe(context: DiagnosisContext, waits: Blocker[]): Probe {
   const { aws: earlier, toDelete } = context;
   const awaited = new Set(waits.flatMap(({ covers = [] }) => covers));
   return async (aws) => {
@@ -105,9 +105,9 @@ function ownProbe(context: DiagnosisContext, { id, kind }: Blocker): Probe | und
     : async (aws) => (await inspect(aws, { type, id }, context.place)) === 'not-found';
 }
 
-export function pollFor(context: DiagnosisContext, blockers: Blocker[]): Poll {
+export function pollFor(context: DiagnosisContext, blockers: Blocker[], hasRetried: boolean): Poll {
   const { subject } = context;
-  const isDeleting = subject.phase === 'deleting';
+  const isDeleting = subject.phase === 'deleting' || hasRetried;
   const waits = blockers.filter(({ tier, follows, step }) => tier === 'wait' && !follows && !step?.retry);
   const isSeen = ({ covers, step, reportOnly, cluster, waitEndsAt }: Blocker): boolean =>
     waitEndsAt !== undefined ||
@@ -115,8 +115,9 @@ export function pollFor(context: DiagnosisContext, blockers: Blocker[]): Poll {
     (covers !== undefined && !step);
   const [first, ...others] = waits.filter((blocker) => !isSeen(blocker));
   const own = first && ownProbe(context, first);
+  const hasEnded: Probe = async (aws) => (await describeStack(aws, subject.id))?.StackStatus !== 'DELETE_IN_PROGRESS';
   const probes = [
-    ...stackProbes(context),
+    ...(hasRetried ? [hasEnded] : stackProbes(context)),
     ...(isDeleting ? resourceProbes(context, blockers) : []),
     ...(subject.type === 'cluster' ? [clusterProbe(context, subject.name)] : []),
     networkProbe(context, waits),

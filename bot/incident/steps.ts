@@ -144,7 +144,13 @@ export async function takeSteps(
   const { memory, approvals } = context.incident;
   const result: StepsResult = { started: [] };
   try {
-    await act({ ...examination, runs, memory }, approvals, hostFor(bot, context, result, onProgress));
+    const { outdated } = await act(
+      { ...examination, runs, memory },
+      approvals,
+      hostFor(bot, context, result, onProgress),
+    );
+    if (outdated)
+      bot.monitor.failed('A diagnosis was too old to act on', new Error(outdated), { incident: context.incident.id });
   } catch (error) {
     if (!(error instanceof StopRequestedError)) throw error;
   }

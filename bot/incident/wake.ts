@@ -78,9 +78,9 @@ async function watchedOwnerOf(
 
   const owner = await ownerOf(bot, aws, event);
   const stack = (await isUnwatchedStack(bot, aws, owner)) ? undefined : owner;
+  if (!stack) await ignoreDelete(bot, aws, owner);
   if (isRefusal && owner.type === 'stack')
     await bot.store.saveRoute(target, { stack, scope: scopeHashOf(bot.settings), until: bot.now() + ROUTE_LASTS });
-  if (!stack) await ignoreDelete(bot, aws, owner);
   return stack;
 }
 

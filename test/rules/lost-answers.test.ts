@@ -79,3 +79,34 @@ it('removes a policy once for one click, though the answer is lost at the deadli
   await bot.run(30 * MINUTE, { step: 5 * MINUTE });
   expect(account.home.exists(restored)).toBe(true);
 });
+
+it('removes a policy once for one click, though IAM deletes it and then answers 500', async () => {
+  const { account, aws } = world;
+  const bot = await world.deploy({ optIns: ['iam'] });
+  const stack = build.addStack(account);
+  const role = build.addRole(account, { stack });
+  const first = build.putInlinePolicy(account, role, 'debugging');
+  stack.deleteAndWait();
+  await bot.settle();
+
+  // The first attempt has its effect. IAM fails it, and the SDK's repeats too.
+  const failure = () => new build.AwsError('ServiceFailure', 'Request failed.', 500);
+  let restored;
+  const lifts = [
+    aws.after(({ operation }) => {
+      if (operation !== 'DeleteRolePolicy') return;
+      throw failure();
+    }),
+    aws.before(({ operation }) => {
+      if (operation !== 'DeleteRolePolicy' || (account.home.exists(first) && !restored)) return;
+      restored ??= build.putInlinePolicy(account, role, 'debugging');
+      throw failure();
+    }),
+  ];
+  await bot.click(build.findButton(world.message, 'primary'));
+  lifts.forEach((lift) => lift());
+  expect(account.home.exists(restored)).toBe(true);
+
+  await bot.run(30 * build.MINUTE, { step: 5 * build.MINUTE });
+  expect(account.home.exists(restored)).toBe(true);
+});

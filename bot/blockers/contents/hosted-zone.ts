@@ -3,12 +3,11 @@ import type { Aws } from '../../aws/aws.ts';
 import { unless } from '../../aws/errors.ts';
 import type { Properties } from '../../aws/template.ts';
 import { count, listOf } from '../../core/words.ts';
-import { type Claim, type ClaimSearch, entriesOf, names, searchClaims } from '../claims.ts';
-import type { DiagnosisContext } from '../context.ts';
+import { type Claim, entriesOf, names } from '../claims.ts';
 import { awsCommand, failedWith, type Finding, type Kind, ofType, type Run } from '../kind.ts';
 import { amountOf } from './amount.ts';
 import { emptying } from './emptying.ts';
-import { claimsOfOwners, splitByOwner } from './item-owners.ts';
+import { splitByOwner } from './item-owners.ts';
 import type { Item } from './item-source.ts';
 
 const KIND = 'zone-contents';
@@ -76,11 +75,9 @@ async function declares(claim: Claim, zone: Zone, { name, set }: DnsRecord): Pro
 }
 
 /** A record that a template declares by itself has its name as its physical id. One in a group has none. */
-async function suspects(context: DiagnosisContext, types: string[], records: DnsRecord[]): Promise<ClaimSearch> {
-  const { claims, unchecked } = await searchClaims(context, types);
+function idsToAsk(records: DnsRecord[]): string[] {
   const ids = [...new Set(records.map(({ name }) => name))];
-  const named = unchecked && ids.length <= MAX_NAMES_ASKED ? await claimsOfOwners(context, types, ids) : [];
-  return { claims: [...named, ...claims], unchecked };
+  return ids.length <= MAX_NAMES_ASKED ? ids : [];
 }
 
 function* batchesOf(records: DnsRecord[]): Iterable<route53.ChangeBatch & { Changes: route53.Change[] }> {
@@ -151,7 +148,7 @@ export const zoneContents: Kind = {
           kind: KIND,
           types: [RECORD, `${RECORD}Group`],
           made: (claim, record) => declares(claim, zone, record),
-          suspects,
+          idsToAsk,
         },
       );
 

@@ -1,7 +1,15 @@
 // Records, tables, indexes and saved queries can be resources of a stack in their own right.
 import type { Aws } from '../../aws/aws.ts';
 import { ownerLookup } from '../../aws/stack-index.ts';
-import { type Claim, claimedBy, type ClaimSearch, foreignClaims, keptClaims, pendingClaims } from '../claims.ts';
+import {
+  type Claim,
+  claimedBy,
+  type ClaimSearch,
+  foreignClaims,
+  keptClaims,
+  pendingClaims,
+  searchClaims,
+} from '../claims.ts';
 import type { Finding } from '../kind.ts';
 import type { DiagnosisContext } from '../context.ts';
 import type { Item, ItemSource } from './item-source.ts';
@@ -10,28 +18,29 @@ export interface OwnerTypes<Thing> {
   kind: string;
   types: string[];
   made: (claim: Claim, thing: Thing) => Promise<boolean> | boolean;
-  /** The resources of these types in the other stacks that may have made these things. */
-  suspects: (context: DiagnosisContext, types: string[], things: Thing[]) => Promise<ClaimSearch>;
-}
-
-/** The resources of these types in the stacks that CloudFormation names for these physical ids. */
-export async function claimsOfOwners(context: DiagnosisContext, types: string[], ids: string[]): Promise<Claim[]> {
-  const stackOf = ownerLookup(context.aws, { leaked: 0, others: ids.length });
-  const owners = await Promise.all(ids.map((id) => stackOf(id)));
-  return foreignClaims(context, types, [...new Set(owners.filter((owner) => owner !== undefined))]);
+  /** The physical ids to ask CloudFormation about, if there are too many stacks to read them all. */
+  idsToAsk: (things: Thing[]) => string[];
 }
 
 /** For items whose `version` is the id by which CloudFormation knows them. */
-export const BY_ID: Pick<OwnerTypes<Item>, 'made' | 'suspects'> = {
+export const BY_ID: Pick<OwnerTypes<Item>, 'made' | 'idsToAsk'> = {
   made: ({ member }, { version }) => member.physicalId === version,
-  suspects: async (context, types, items) => ({
-    claims: await claimsOfOwners(
-      context,
-      types,
-      items.flatMap(({ version }) => version ?? []),
-    ),
-  }),
+  idsToAsk: (items) => items.flatMap(({ version }) => version ?? []),
 };
+
+/** CloudFormation names only one stack for an id, so asking it does not replace the search. */
+async function suspectsFor(context: DiagnosisContext, types: string[], ids: string[]): Promise<ClaimSearch> {
+  const { claims, unchecked } = await searchClaims(context, types);
+  if (!unchecked) return { claims };
+  const stackOf = ownerLookup(context.aws, { leaked: 0, others: ids.length });
+  const owners = new Set(await Promise.all(ids.map((id) => stackOf(id))));
+  const named = await foreignClaims(
+    context,
+    types,
+    [...owners].filter((owner) => owner !== undefined),
+  );
+  return { claims: [...named, ...claims], unchecked };
+}
 
 /**
  * Leaves out what the stack has yet to delete itself. What it retains, or another stack owns, is a blocker of its own.
@@ -40,7 +49,7 @@ export const BY_ID: Pick<OwnerTypes<Item>, 'made' | 'suspects'> = {
 export async function splitByOwner<Thing extends Item>(
   context: DiagnosisContext,
   things: Thing[],
-  { kind, types, made, suspects }: OwnerTypes<Thing>,
+  { kind, types, made, idsToAsk }: OwnerTypes<Thing>,
 ) {
   const makerAmong = async (claims: Claim[], thing: Thing): Promise<Claim | undefined> => {
     for (const claim of claims) if (await made(claim, thing)) return claim;
@@ -67,7 +76,7 @@ export async function splitByOwner<Thing extends Item>(
     return rest;
   };
   const others = await setAsideOwned([...keptClaims(context, types), ...pendingClaims(context, types)], things);
-  const { claims = [], unchecked } = others.length > 0 ? await suspects(context, types, others) : {};
+  const { claims = [], unchecked } = others.length > 0 ? await suspectsFor(context, types, idsToAsk(others)) : {};
   return { unowned: await setAsideOwned(claims, others), owned, unchecked };
 }
 

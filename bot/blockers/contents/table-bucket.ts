@@ -89,6 +89,7 @@ export const tableBucketContents: Kind = {
         name: namespace ?? tableBucketARN.split('/').at(-1) ?? '',
         amount: amountOf(unowned),
         items: unowned,
+        unchecked: sorted.unchecked,
         notes: ['Each table goes with all its data.'],
         affects: [
           // The bucket's keep tag covers its namespaces, but its stack has no say in them.

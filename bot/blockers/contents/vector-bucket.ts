@@ -43,7 +43,7 @@ export const vectorBucketContents: Kind = {
 
       const source = indexesIn(arn);
       const makers = { kind: KIND, types: [INDEX], ...BY_ID };
-      const { unowned, owned } = await splitByOwner(
+      const { unowned, owned, unchecked } = await splitByOwner(
         context,
         (await unless(GONE, everyItem(aws, source))) ?? [],
         makers,
@@ -54,6 +54,7 @@ export const vectorBucketContents: Kind = {
         name,
         amount: amountOf(unowned),
         items: unowned,
+        unchecked,
         notes: ['Each index goes with all its vectors.'],
         affects: unowned.map(({ version = '' }) => ({ type: INDEX, id: version })),
         permissions: [{ actions: CHANGES, resources: [arn, `${arn}/index/*`] }],

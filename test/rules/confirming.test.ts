@@ -1,0 +1,176 @@
+// A change that comes during a slow diagnosis counts like one that came before it, and slowness alone stops nothing.
+import { describe, expect, it } from '@jest/globals';
+import { stackWithLeak, useWorld } from '../bot/world.ts';
+import { runUnstuck } from '../cli/run.ts';
+import * as build from '../stand-in/index.ts';
+import { MINUTE } from '../stand-in/index.ts';
+
+const world = useWorld();
+const KEEP = { 'unstuck:keep': 'true' };
+
+/** Throttles the calls that match, from the first. Half a minute into that, `meanwhile` happens. */
+function throttleFor(duration, matches, meanwhile) {
+  const { aws } = world;
+  let until;
+  aws.before((call) => {
+    if (!matches(call)) return;
+    if (until === undefined) {
+      until = aws.clock.now() + duration;
+      aws.clock.after(MINUTE / 2, meanwhile);
+    }
+    if (aws.clock.now() < until) throw build.throttled(call);
+  });
+}
+const named = (name) => (call) => call.action === name;
+
+/** It failed at a leaked interface, which has gone since. What `add` puts in it is still to be deleted. */
+function failedWith(add) {
+  const { account } = world;
+  const { stack, group, leak } = stackWithLeak(account);
+  const added = add(stack);
+  stack.dependOn(
+    group,
+    [...stack.resources.values()].filter(({ physicalId }) => physicalId !== group).map(({ logicalId }) => logicalId),
+  );
+  expect(stack.deleteAndWait()).toBe('DELETE_FAILED');
+  account.remove(leak);
+  return { stack, added };
+}
+
+describe.each([
+  ['before it', (_, change) => change()],
+  ['during it', (matches, change) => throttleFor(10 * MINUTE, matches, change)],
+])('a slow diagnosis, and a change %s', (title, when) => {
+  it('does not retry a stack whose role was tagged to be kept', async () => {
+    const { account } = world;
+    const { added: role } = failedWith((stack) => build.addRole(account, { stack }));
+    when(named('tag:GetResources'), () => account.home.tag(role, KEEP));
+    await runUnstuck(account, ['fix', 'demo', '--auto']);
+    expect([account.home.exists(role), world.changes]).toEqual([true, []]);
+  });
+
+  it('does not take the NAT gateway from an instance that was launched', async () => {
+    const { account } = world;
+    const { added } = failedWith((stack) => {
+      const network = build.addNetwork(stack);
+      build.addAccountTable(account, { stack });
+      return { network, nat: build.addNatGateway(network, { stack }) };
+    });
+    when(named('dynamodb:ListTagsOfResource'), () => build.addInstance(added.network));
+    await runUnstuck(account, ['fix', 'demo', '--yes', '--timeout', '1800']);
+    expect(world.changes).toEqual([]);
+  });
+
+  it('does not revoke a rule for a bare group that was tagged to be kept', async () => {
+    const { account } = world;
+    const network = build.addNetwork(account);
+    const group = build.addGroup(network);
+    const rule = build.addRule(network, build.addGroup(network, { name: 'shared-db' }), { from: group, port: 5432 });
+    when(named('ec2:DescribeNetworkInterfaces'), () => account.tag(group, KEEP));
+    await runUnstuck(account, ['fix', group, '--yes']);
+    expect([account.exists(rule), world.changes]).toEqual([true, []]);
+  });
+
+  it('does not remove an inline policy that another stack has come to declare', async () => {
+    const { account } = world;
+    const stack = build.addStack(account);
+    const tie = build.putInlinePolicy(account, build.addRole(account, { stack }), 'debugging');
+    const group = build.addGroup(build.addNetwork(account), { stack });
+    stack.dependOn('Role', [group]);
+    stack.deleteAndWait();
+    when(named('ec2:DescribeNetworkInterfaces'), () =>
+      build.addStack(account, 'live').add({
+        logicalId: 'Policy',
+        type: 'AWS::IAM::Policy',
+        physicalId: 'live-Policy',
+        properties: { PolicyName: 'debugging', Roles: ['role'] },
+      }),
+    );
+    await runUnstuck(account, ['fix', 'demo', '--yes']);
+    expect([account.home.exists(tie), world.changes]).toEqual([true, []]);
+  });
+
+  it('does not empty a bucket of 5,000 objects on a click for 3', async () => {
+    const { account } = world;
+    const bot = await world.deploy({ optIns: ['emptying'] });
+    const stack = build.addStack(account);
+    build.addGroup(build.addNetwork(account), { stack, logicalId: 'Group' });
+    const bucket = build.addBucket(account, { stack, items: build.objectVersions(3), dependsOn: ['Group'] });
+    stack.deleteAndWait();
+    await bot.settle();
+    const fill = () => void (bucket.data.items = build.objectVersions(5000));
+    if (title.startsWith('before')) fill();
+    else throttleFor(2.5 * MINUTE, named('ec2:DescribeNetworkInterfaces'), fill);
+    await bot.click(build.findButton(world.message, 'danger'));
+    expect(bucket.data.items.length).toBe(5000);
+  });
+});
+
+describe('an account in which nothing changes', () => {
+  it('has its stack of 330 tables retried by fix', async () => {
+    const { account } = world;
+    const { stack } = failedWith((stack) =>
+      Array.from({ length: 330 }, (_, n) => build.addAccountTable(account, { stack, name: `table${n}` })),
+    );
+    const { err } = await runUnstuck(account, ['fix', 'demo', '--yes', '--timeout', '1800']);
+    expect([stack.status, err]).toEqual(['DELETE_COMPLETE', expect.stringContaining('Done')]);
+  }, 120_000);
+
+  it('has a slow diagnosis acted on, though the tag index is denied and the diagnosis does not need it', async () => {
+    const { account, aws } = world;
+    const network = build.addNetwork(account);
+    const group = build.addGroup(network);
+    const leak = build.addLeakedLambdaInterface(network, { groups: [group] });
+    aws.deny('tag:GetResources');
+    aws.before(({ operation }) => void (operation === 'ListFunctions' && aws.clock.advance(3 * MINUTE)));
+    await runUnstuck(account, ['fix', group, '--yes', '--timeout', '1800']);
+    expect(account.exists(leak)).toBe(false);
+  });
+
+  it('has a slow diagnosis acted on, in whatever order AWS lists a table’s tags', async () => {
+    const { account, aws } = world;
+    const { stack, added: table } = failedWith((stack) => build.addAccountTable(account, { stack }));
+    aws.before(({ operation }) => {
+      if (operation === 'GetTemplate') aws.clock.advance(3 * MINUTE);
+      if (operation !== 'ListTagsOfResource') return;
+      const thing = account.all().find(({ arn }) => arn === table);
+      thing.tags = Object.fromEntries(Object.entries(thing.tags).reverse());
+    });
+    await runUnstuck(account, ['fix', 'demo', '--yes', '--timeout', '1800']);
+    expect(stack.status).toBe('DELETE_COMPLETE');
+  });
+});
+
+describe('a diagnosis that is slow from its size is confirmed', () => {
+  /** The first diagnosis takes three minutes, and `change` comes once it has read everything. */
+  function changeAtEnd(change) {
+    const { aws } = world;
+    let described = 0;
+    aws.before(({ operation }) => {
+      if (operation === 'GetTemplate' && described === 1) aws.clock.advance(3 * MINUTE);
+      if (operation === 'DescribeStacks' && ++described === 2) change();
+    });
+  }
+
+  it.each([
+    ['the stack is protected', ({ stack }) => (stack.data.EnableTerminationProtection = true)],
+    ['the stack is tagged', ({ stack }) => world.account.tag(stack.id, KEEP)],
+    ['a table is protected', ({ added }) => (world.account.find(added.table).data.DeletionProtectionEnabled = true)],
+    ['an instance is launched', ({ added }) => build.addInstance(added.network)],
+  ])('and not acted on if %s', async (_what, change) => {
+    const site = failedWith((stack) => ({
+      network: build.addNetwork(stack),
+      table: build.addAccountTable(world.account, { stack }),
+    }));
+    changeAtEnd(() => change(site));
+    const { err } = await runUnstuck(world.account, ['fix', 'demo', '--yes']);
+    expect([world.changes, err]).toEqual([[], expect.stringContaining('The account changed during the diagnosis')]);
+  });
+
+  it('and a confirmation that is denied is named', async () => {
+    failedWith((stack) => build.addAccountTable(world.account, { stack }));
+    changeAtEnd(() => world.aws.deny('tag:GetResources'));
+    const { err } = await runUnstuck(world.account, ['fix', 'demo', '--yes']);
+    expect([world.changes, err]).toEqual([[], expect.stringContaining('The permission tag:GetResources is missing')]);
+  });
+});
