@@ -59,7 +59,6 @@ interface Call extends ApiCall {
   signal: AbortSignal;
   /** Attempts that were sent, and that AWS has not refused. */
   unanswered: number;
-  firstFailedAt?: number;
 }
 
 export class Calls {
@@ -69,8 +68,8 @@ export class Calls {
   /** Whether AWS could not be reached for a call, or failed it with an error of its own. */
   sawOutage = false;
   count = 0;
-  /** The longest time that a call has gone on being made again. */
-  longestStall = 0;
+  /** Whether any attempt was throttled, or failed as in an outage. */
+  wasHeldUp = false;
 
   constructor(readonly limits: Limits) {}
 
@@ -109,7 +108,7 @@ export class Calls {
           this.hasActed ||= call.isChange;
           return result;
         } catch (error) {
-          call.firstFailedAt ??= pacer.clock.now();
+          this.wasHeldUp ||= isThrottle(error) || isOutage(error);
           if (hadNoEffect(error)) call.unanswered--;
           turn[isThrottle(error) ? 'throttled' : 'answered']();
           if (!isThrottle(error) || !call.repeats) throw error;
@@ -162,7 +161,6 @@ export class Calls {
       throw error;
     } finally {
       clearTimeout(timer);
-      this.longestStall = Math.max(this.longestStall, pacer.clock.now() - (call.firstFailedAt ?? Infinity));
     }
   }
 }

@@ -19,6 +19,8 @@ export interface Memory {
   kept?: string[];
   /** A blocker that needed a person has held the stack. Whoever moved it may have been rescuing the stack. */
   wasHeld?: boolean;
+  /** Throttling or an outage made the last diagnosis slow. */
+  wasSlowed?: boolean;
   /** The IAM actions of changes that AWS has denied, where one denial ends them all. */
   deniedActions?: string[];
   /** By kind. One attempt covers the blockers of that kind that were known when it began. */

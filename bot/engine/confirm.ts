@@ -1,37 +1,67 @@
 // A diagnosis can take minutes. Before a step on such a one, what can be read quickly is read again.
 import { isDeepStrictEqual } from 'node:util';
 import type { Aws } from '../aws/aws.ts';
+import { describeCluster } from '../aws/eks.ts';
+import { interfacesIn, isDetached } from '../aws/network.ts';
 import { describeStack } from '../aws/stacks.ts';
 import { taggedWith } from '../aws/tagged.ts';
 import { tagsOf } from '../aws/tags.ts';
 import type { DiagnosisContext } from '../blockers/context.ts';
-import type { Step } from '../core/blocker.ts';
-import type { Ref } from '../core/facts.ts';
+import type { Blocker, Step } from '../core/blocker.ts';
+import { serves, type Subnets } from '../core/connectivity.ts';
+import type { Resource } from '../core/diagnosis.ts';
+import { type CheckedResource, type Ref, valueOf } from '../core/facts.ts';
 import { dataStoresIn } from '../core/retry.ts';
-import { KEEP_TAG } from '../core/tags.ts';
-import { SECOND } from '../core/time.ts';
+import { hasKeepTag, KEEP_TAG } from '../core/tags.ts';
+import { MINUTE } from '../core/time.ts';
 import { inspect } from '../resources/index.ts';
 import { networkProbe } from './poll.ts';
+import { isIndexedAsKept } from './verify/tag-index.ts';
 
-/** A diagnosis that one call held up for this long is not slow from its size, so the next one may be quick. */
-const MAX_STALL = 30 * SECOND;
+/** No step starts this long after a diagnosis ended. One that starts this long after it began is confirmed first. */
+export const FRESH_FOR = 2 * MINUTE;
 /** The step has a minute for its first change. The tag index covers the rest. */
 const MAX_RESOURCES_READ = 20;
 
-async function hasChanged(context: DiagnosisContext, aws: Aws, step: Step): Promise<boolean> {
-  const { aws: earlier, tree, subject, place, toDelete } = context;
-  const stackDiffers = async (): Promise<boolean> => {
-    const stack = await describeStack(aws, subject.id);
-    const isNowProtected = stack?.EnableTerminationProtection === true;
-    return (
-      isNowProtected || stack?.StackStatus !== subject.status || !isDeepStrictEqual(tagsOf(stack?.Tags), subject.tags)
-    );
-  };
-  const hasNewKeep = async (): Promise<boolean> => {
-    // If the diagnosis could not read the index, it has allowed only steps that do not depend on it.
-    const known = (await taggedWith(earlier, KEEP_TAG).catch(() => undefined))?.map(({ arn }) => arn);
-    return known !== undefined && (await taggedWith(aws, KEEP_TAG)).some(({ arn }) => !known.includes(arn));
-  };
+const anyOf = async (answers: Promise<boolean>[]): Promise<boolean> => (await Promise.all(answers)).includes(true);
+
+/** The root, and a nested stack that an update has dropped. */
+function stackDiffers({ subject, tree }: DiagnosisContext, aws: Aws): Promise<boolean> {
+  const dropped = tree && tree.root.StackId !== subject.id ? [tree.root] : [];
+  const stacks = [
+    ...(subject.type === 'stack' ? [subject] : []),
+    ...dropped.map(({ StackId, StackStatus, Tags }) => ({ id: StackId, status: StackStatus, tags: tagsOf(Tags) })),
+  ];
+  return anyOf(
+    stacks.map(async ({ id, status, tags }) => {
+      const stack = await describeStack(aws, id);
+      const isNowProtected = stack?.EnableTerminationProtection === true;
+      return isNowProtected || stack?.StackStatus !== status || !isDeepStrictEqual(tagsOf(stack?.Tags), tags);
+    }),
+  );
+}
+
+async function hasNewKeep(
+  { aws: earlier, place }: DiagnosisContext,
+  aws: Aws,
+  checked: CheckedResource[],
+): Promise<boolean> {
+  // If the diagnosis could not read the index, it has allowed only steps that do not depend on it.
+  const known = (await taggedWith(earlier, KEEP_TAG).catch(() => undefined))?.map(({ arn }) => arn);
+  if (known === undefined) return false;
+  if ((await taggedWith(aws, KEEP_TAG)).some(({ arn }) => !known.includes(arn))) return true;
+  // The diagnosis may have read a resource before it was tagged, and the index after.
+  const unprotected = checked.filter(({ facts }) => valueOf(facts.protection) === null);
+  return anyOf(
+    unprotected.map(async ({ ref }) => {
+      const found = (await isIndexedAsKept({ aws }, ref)) && (await inspect(aws, ref, place));
+      return typeof found === 'object' && hasKeepTag(found.tags);
+    }),
+  );
+}
+
+function resourceDiffers(context: DiagnosisContext, aws: Aws, step: Step): Promise<boolean> {
+  const { aws: earlier, tree, place, toDelete } = context;
   const stateOf = async (reading: Aws, ref: Ref): Promise<unknown> => {
     const found = await inspect(reading, ref, place);
     return typeof found === 'string' ? found : [found.tags, found.protection, found.age];
@@ -41,20 +71,60 @@ async function hasChanged(context: DiagnosisContext, aws: Aws, step: Step): Prom
     ...(tree ? [] : toDelete),
     ...dataStoresIn(step.retry?.wouldDelete ?? []).map(({ ref }) => ref),
   ];
-  const answers = await Promise.all([
-    subject.type === 'stack' && stackDiffers(),
-    tree !== undefined && hasNewKeep(),
-    networkProbe(context, [])(aws),
-    ...refs
+  return anyOf(
+    refs
       .slice(0, MAX_RESOURCES_READ)
       .map(async (ref) => !isDeepStrictEqual(await stateOf(aws, ref), await stateOf(earlier, ref))),
-  ]);
-  return answers.includes(true);
+  );
 }
 
-/** Why the step has to wait for another diagnosis, as a sentence. Nothing if it may be taken. */
-export async function whyOutdated(context: DiagnosisContext, step: Step, actBy: number): Promise<string | undefined> {
-  if ((context.aws.calls?.longestStall ?? 0) > MAX_STALL) return 'AWS held the diagnosis up for too long.';
-  const isChanged = await hasChanged(context, context.aws.fresh({ actBy }), step);
-  return isChanged ? 'The account changed during the diagnosis.' : undefined;
+/** A new cluster of the same name adopts what the old one left. */
+function hasNewCluster({ aws: earlier }: DiagnosisContext, aws: Aws, step: Step): Promise<boolean> {
+  const names = new Set(step.checked.flatMap(({ facts }) => valueOf(facts.cluster)?.name ?? []));
+  return anyOf(
+    [...names].map(async (name) => {
+      const [before, now] = await Promise.all([describeCluster(earlier, name), describeCluster(aws, name)]);
+      return now !== undefined && Number(now.createdAt) !== Number(before?.createdAt);
+    }),
+  );
+}
+
+/** For a VPC that stays. In one that is meant to go, a workload holds the networking. */
+function hasNewWorkload(context: DiagnosisContext, aws: Aws, served: Subnets[]): Promise<boolean> {
+  const inUse = async (reading: Aws, vpcId: string): Promise<string[]> =>
+    (await interfacesIn(reading, vpcId))
+      .filter((eni) => !isDetached(eni) && serves(served, [{ vpcId, subnetIds: [eni.SubnetId] }]))
+      .map(({ NetworkInterfaceId }) => NetworkInterfaceId);
+  const vpcIds = [...new Set(served.map(({ vpcId }) => vpcId))].filter((vpcId) => !context.isDoomed(vpcId));
+  return anyOf(
+    vpcIds.map(async (vpcId) => {
+      const known = new Set(await inUse(context.aws, vpcId));
+      return (await inUse(aws, vpcId)).some((id) => !known.has(id));
+    }),
+  );
+}
+
+/** What a diagnosis found for one set of resources. */
+export interface Diagnosed {
+  context: DiagnosisContext;
+  resources: Resource[];
+  blockers: Blocker[];
+  /** What is meant to go, and what depends on it. */
+  remaining: CheckedResource[];
+}
+
+export function hasChangedSince(
+  { context, resources, blockers, remaining }: Diagnosed,
+  aws: Aws,
+  step: Step,
+): Promise<boolean> {
+  const served = [...resources, ...blockers].flatMap((thing) => thing.serves ?? []);
+  return anyOf([
+    stackDiffers(context, aws),
+    hasNewKeep(context, aws, [...step.checked, ...remaining]),
+    networkProbe(context, [])(aws),
+    hasNewWorkload(context, aws, served),
+    hasNewCluster(context, aws, step),
+    resourceDiffers(context, aws, step),
+  ]);
 }

@@ -6,13 +6,13 @@ import { DiagnosisContext } from '../blockers/context.ts';
 import type { Run } from '../blockers/kind.ts';
 import { locate } from '../blockers/network/locate.ts';
 import type { Actionable, Blocker } from '../core/blocker.ts';
-import type { Actor, Diagnosis, Resource, Subject } from '../core/diagnosis.ts';
+import type { Actor, Diagnosis, Subject } from '../core/diagnosis.ts';
 import { type Memory, rememberCluster } from '../core/memory.ts';
 import { applyRules } from '../core/rules/index.ts';
 import { isStaying } from '../core/rules/retry.ts';
 import type { Target } from '../core/target.ts';
 import { HANG_AFTER } from '../core/time.ts';
-import { whyOutdated } from './confirm.ts';
+import { type Diagnosed, FRESH_FOR, hasChangedSince } from './confirm.ts';
 import { discover } from './discover.ts';
 import { ALL_KINDS } from './kinds.ts';
 import { type Poll, pollFor } from './poll.ts';
@@ -53,10 +53,7 @@ export interface Examination {
   poll?: (hasRetried: boolean) => Poll;
 }
 
-interface SetDiagnosis {
-  context: DiagnosisContext;
-  resources: Resource[];
-  blockers: Blocker[];
+interface SetDiagnosis extends Diagnosed {
   runs: [string, Run][];
 }
 
@@ -118,7 +115,7 @@ async function diagnoseSet(
   for (const { key, finding } of hypothetical ? [] : findings) {
     if (finding.step && 'run' in finding.step) runs.set(key, finding.step.run);
   }
-  return { context, resources, blockers, runs: [...runs] };
+  return { context, resources, blockers, remaining, runs: [...runs] };
 }
 
 /** The advice of the first kind in the list, which runs from causes to their side effects. */
@@ -153,8 +150,11 @@ async function examine(aws: Aws, target: Target, options: DiagnoseOptions): Prom
   const blockers = [...byKey.values()];
   const clusters = subject.phase === 'live' ? [] : answers.flatMap(({ context }) => context.clusters.known);
   const vpcsWithFunctions = [...new Set(answers.flatMap(({ context }) => [...context.vpcsWithFunctions]))];
+  const { wasSlowed, ...earlier } = options.memory;
+  const isSlowed = aws.calls?.wasHeldUp === true && aws.calls.limits.pacer.clock.now() - options.now > FRESH_FOR;
   const memory = {
-    ...clusters.reduce(rememberCluster, options.memory),
+    ...clusters.reduce(rememberCluster, earlier),
+    ...(isSlowed && { wasSlowed: true }),
     ...(vpcsWithFunctions.length > 0 && { vpcsWithFunctions }),
   };
   const [main] = answers;
@@ -172,11 +172,14 @@ async function examine(aws: Aws, target: Target, options: DiagnoseOptions): Prom
     memory: isHeld ? { ...memory, wasHeld: true } : memory,
     readAt: options.now,
     async whyOutdated({ key, step }, actBy) {
-      const { context } = required(
+      // The next diagnosis may be quick. If it is not, waiting for a quick one could take for ever.
+      if (isSlowed && !wasSlowed) return 'AWS held the diagnosis up for too long.';
+      const answer = required(
         answers.find(({ runs }) => runs.some(([other]) => other === key)),
         'the step',
       );
-      return whyOutdated(context, step, actBy);
+      const hasChanged = await hasChangedSince(answer, aws.fresh({ actBy }), step);
+      return hasChanged ? 'The account changed during the diagnosis.' : undefined;
     },
     poll: main && ((hasRetried) => pollFor(main.context, blockers, hasRetried)),
   };

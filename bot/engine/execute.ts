@@ -8,12 +8,10 @@ import type { Actionable, Step } from '../core/blocker.ts';
 import { type Memory, noteRefusal, noteTry, noteUnfinished } from '../core/memory.ts';
 import { type Outlook, planFor } from '../core/plan.ts';
 import { type Approval, approvalFor, approvedAt, spend } from '../core/rules/approval.ts';
-import { MINUTE } from '../core/time.ts';
+import { FRESH_FOR } from './confirm.ts';
 import type { Examination } from './diagnose.ts';
 import { RefusalError } from './retry/refusal.ts';
 
-/** No step starts this long after a diagnosis ended. One that starts this long after it began is confirmed first. */
-const FRESH_FOR = 2 * MINUTE;
 const STEPS_AT_ONCE = 4;
 
 export interface Progress {

@@ -6,7 +6,7 @@ import type { BotActor, Diagnosis } from '../core/diagnosis.ts';
 import { TargetError } from '../core/target.ts';
 import { MINUTE } from '../core/time.ts';
 import type { Examination } from '../engine/diagnose.ts';
-import type { BotSettings, Needs } from './bot.ts';
+import { type BotSettings, isOutOfTime, type Needs } from './bot.ts';
 import { indexClusters } from './cluster-owner.ts';
 import { type FirstMessageAccess, type FirstMessageNeeds, showFirstHolders } from './first-message.ts';
 import { handOverIfOwned } from './hand-over.ts';
@@ -82,6 +82,9 @@ async function readOnce(bot: ReadNeeds, context: ReadAccess, options: ReadOption
   const hadWholeTime = bot.timeLeft() >= NEARLY_WHOLE_INVOCATION;
   try {
     const examination = await read(bot, context, options);
+    // No later pass would have more time, so it would go on like this with no alarm.
+    if (hadWholeTime && isOutOfTime(bot) && examination.runs.size > 0)
+      throw new OutOfTimeError('The time ran out. The diagnosis left none for a step.');
     const { diagnosis, memory, readAt } = examination;
     if (await handOverIfOwned(bot, context, diagnosis.subject)) return {};
     const subject = { ...diagnosis.subject, tags: { ...formerTags, ...diagnosis.subject.tags } };

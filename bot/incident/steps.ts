@@ -149,6 +149,7 @@ export async function takeSteps(
       approvals,
       hostFor(bot, context, result, onProgress),
     );
+    // One failure raises no alarm. If it keeps happening, no step is being taken.
     if (outdated)
       bot.monitor.failed('A diagnosis was too old to act on', new Error(outdated), { incident: context.incident.id });
   } catch (error) {

@@ -56,6 +56,15 @@ it('does not count it as a failure that its steps left no time to read again', a
   expect(world.message.earlier.map(textOf).join()).not.toContain('could not be diagnosed');
 });
 
+it('raises the alarm, and says so, if a diagnosis ends in time but leaves none for a step', async () => {
+  const { aws } = world;
+  const { bot } = await failed();
+  aws.before(({ operation }) => void (operation === 'GetTemplate' && aws.clock.advance(250 * SECOND)));
+  await bot.work();
+  expect(textOf(world.message)).toContain('The diagnosis left none for a step.');
+  expect([bot.metrics.Failures, world.changes]).toEqual([1, []]);
+});
+
 it('gives up on a call that is never answered', async () => {
   const { bot } = await failed();
   let isLate = false;

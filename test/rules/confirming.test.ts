@@ -3,43 +3,30 @@ import { describe, expect, it } from '@jest/globals';
 import { stackWithLeak, useWorld } from '../bot/world.ts';
 import { runUnstuck } from '../cli/run.ts';
 import * as build from '../stand-in/index.ts';
-import { MINUTE } from '../stand-in/index.ts';
+import { MINUTE, SECOND } from '../stand-in/index.ts';
+import { failedAtLeak, named, throttleFor } from './slow-account.ts';
 
 const world = useWorld();
 const KEEP = { 'unstuck:keep': 'true' };
 
-/** Throttles the calls that match, from the first. Half a minute into that, `meanwhile` happens. */
-function throttleFor(duration, matches, meanwhile) {
-  const { aws } = world;
-  let until;
-  aws.before((call) => {
-    if (!matches(call)) return;
-    if (until === undefined) {
-      until = aws.clock.now() + duration;
-      aws.clock.after(MINUTE / 2, meanwhile);
-    }
-    if (aws.clock.now() < until) throw build.throttled(call);
-  });
-}
-const named = (name) => (call) => call.action === name;
-
-/** It failed at a leaked interface, which has gone since. What `add` puts in it is still to be deleted. */
+/** Its leaked interface has gone since it failed. */
 function failedWith(add) {
-  const { account } = world;
-  const { stack, group, leak } = stackWithLeak(account);
-  const added = add(stack);
-  stack.dependOn(
-    group,
-    [...stack.resources.values()].filter(({ physicalId }) => physicalId !== group).map(({ logicalId }) => logicalId),
-  );
-  expect(stack.deleteAndWait()).toBe('DELETE_FAILED');
-  account.remove(leak);
-  return { stack, added };
+  const site = failedAtLeak(world.account, add);
+  world.account.remove(site.leak);
+  return site;
 }
+
+const declareInLiveStack = () =>
+  build.addStack(world.account, 'live').add({
+    logicalId: 'Policy',
+    type: 'AWS::IAM::Policy',
+    physicalId: 'live-Policy',
+    properties: { PolicyName: 'debugging', Roles: ['role'] },
+  });
 
 describe.each([
   ['before it', (_, change) => change()],
-  ['during it', (matches, change) => throttleFor(10 * MINUTE, matches, change)],
+  ['during it', (matches, change) => throttleFor(world.aws, 10 * MINUTE, matches, change)],
 ])('a slow diagnosis, and a change %s', (title, when) => {
   it('does not retry a stack whose role was tagged to be kept', async () => {
     const { account } = world;
@@ -78,14 +65,7 @@ describe.each([
     const group = build.addGroup(build.addNetwork(account), { stack });
     stack.dependOn('Role', [group]);
     stack.deleteAndWait();
-    when(named('ec2:DescribeNetworkInterfaces'), () =>
-      build.addStack(account, 'live').add({
-        logicalId: 'Policy',
-        type: 'AWS::IAM::Policy',
-        physicalId: 'live-Policy',
-        properties: { PolicyName: 'debugging', Roles: ['role'] },
-      }),
-    );
+    when(named('ec2:DescribeNetworkInterfaces'), declareInLiveStack);
     await runUnstuck(account, ['fix', 'demo', '--yes']);
     expect([account.home.exists(tie), world.changes]).toEqual([true, []]);
   });
@@ -100,13 +80,26 @@ describe.each([
     await bot.settle();
     const fill = () => void (bucket.data.items = build.objectVersions(5000));
     if (title.startsWith('before')) fill();
-    else throttleFor(2.5 * MINUTE, named('ec2:DescribeNetworkInterfaces'), fill);
+    else throttleFor(world.aws, 2.5 * MINUTE, named('ec2:DescribeNetworkInterfaces'), fill);
     await bot.click(build.findButton(world.message, 'danger'));
     expect(bucket.data.items.length).toBe(5000);
   });
 });
 
 describe('an account in which nothing changes', () => {
+  it('has a leaked interface deleted on a slow diagnosis, beside a table that was always to be kept', async () => {
+    const { account, aws } = world;
+    const { leak, added: table } = failedAtLeak(account, (stack) => build.addAccountTable(account, { stack }));
+    account.tag(table, KEEP);
+    aws.before(({ operation }) => void (operation === 'GetTemplate' && aws.clock.advance(3 * MINUTE)));
+    await runUnstuck(account, ['fix', 'demo', '--yes', '--timeout', '900']);
+    expect([account.exists(leak), account.exists(table), world.changes]).toEqual([
+      false,
+      true,
+      ['ec2:DeleteNetworkInterface'],
+    ]);
+  });
+
   it('has its stack of 330 tables retried by fix', async () => {
     const { account } = world;
     const { stack } = failedWith((stack) =>
@@ -173,4 +166,98 @@ describe('a diagnosis that is slow from its size is confirmed', () => {
     const { err } = await runUnstuck(world.account, ['fix', 'demo', '--yes']);
     expect([world.changes, err]).toEqual([[], expect.stringContaining('The permission tag:GetResources is missing')]);
   });
+});
+
+describe.each([
+  ['before it', (_, change) => change()],
+  [
+    'during it',
+    (matches, change) => {
+      let isDone = false;
+      world.aws.before((call) => {
+        if (isDone || !matches(call)) return;
+        isDone = true;
+        change();
+        world.aws.clock.advance(3 * MINUTE);
+      });
+    },
+  ],
+])('a diagnosis that is slow though no call fails, and a change %s', (_, when) => {
+  it('keeps the 25th index of a bucket that an update dropped, once it has the keep tag', async () => {
+    const { account, aws } = world;
+    const stack = build.addStack(account);
+    const indexes = Array.from({ length: 25 }, (_, n) => `index${n + 10}`);
+    const bucket = build.addVectorBucket(account, { stack, name: 'search', indexes, logicalId: 'Vectors' });
+    indexes.forEach((name) => build.DATA_STORES.vectorIndex(account, { name }));
+    build.addRole(account, { stack });
+    stack.updateAndWait({ remove: ['Vectors'] });
+    const last = bucket.data.items.at(-1);
+    let wasRead = false;
+    aws.after(({ input }) => void (wasRead ||= input.resourceArn === last.indexArn));
+    when(
+      () => wasRead,
+      () => (account.all().find(({ arn }) => arn === last.indexArn).tags = { ...KEEP }),
+    );
+    await runUnstuck(account, ['fix', 'demo', '--yes', '--destroy-data', '--timeout', '900']);
+    expect(bucket.data.items).toContain(last);
+  });
+
+  it('does not retry a stack whose group has an outside rule with the keep tag', async () => {
+    const { account } = world;
+    const { stack, network, group, leak } = stackWithLeak(account);
+    const rule = build.addRule(network, group, { from: build.addGroup(network, { name: 'office' }), port: 22 });
+    stack.deleteAndWait();
+    account.remove(leak);
+    when(named('tag:GetResources'), () => account.tag(rule, KEEP));
+    await runUnstuck(account, ['fix', 'demo', '--yes', '--timeout', '900']);
+    expect([account.exists(rule), world.changes]).toEqual([true, []]);
+  });
+
+  it('does not retry a stack whose NAT gateway serves an instance in a shared VPC', async () => {
+    const { account } = world;
+    const network = build.addNetwork(account);
+    failedWith((stack) => {
+      const { id: NatGatewayId } = build.addNatGateway(network, { stack, subnet: network.subnets[0] });
+      build.addRouteTable(network, { subnets: [network.subnets[1]], routes: [{ NatGatewayId }] });
+      build.addAccountTable(account, { stack });
+    });
+    when(named('tag:GetResources'), () => build.addInstance(network, { subnet: network.subnets[1] }));
+    await runUnstuck(account, ['fix', 'demo', '--yes', '--timeout', '900']);
+    expect(world.changes).toEqual([]);
+  });
+
+  it('does not delete a load balancer that a new cluster of the same name adopts', async () => {
+    const { account, aws } = world;
+    const network = build.addNetwork(account);
+    const cluster = build.addCluster(network);
+    build.addControllerBalancer(network, { cluster });
+    account.remove(cluster.arn);
+    let wasRead = false;
+    aws.after(({ operation }) => void (wasRead ||= operation === 'DescribeTargetHealth'));
+    when(
+      () => wasRead,
+      () => build.addCluster(network),
+    );
+    await runUnstuck(account, ['fix', cluster.arn, '--yes', '--timeout', '900']);
+    expect(world.changes).toEqual([]);
+  });
+});
+
+it('does not remove an inline policy that a live stack declared while many calls were briefly throttled', async () => {
+  const { account, aws } = world;
+  const stack = build.addStack(account);
+  const tie = build.putInlinePolicy(account, build.addRole(account, { stack }), 'debugging');
+  stack.dependOn('Role', [build.addGroup(build.addNetwork(account), { stack })]);
+  stack.deleteAndWait();
+  for (let n = 0; n < 29; n++) build.addStack(account, `team-${n}`);
+  const firstTried = new Map();
+  aws.before((call) => {
+    const { StackName } = call.input;
+    if (call.operation !== 'ListStackResources' || !StackName.includes('team-')) return;
+    if (firstTried.size === 0) declareInLiveStack();
+    if (!firstTried.has(StackName)) firstTried.set(StackName, aws.clock.now());
+    if (aws.clock.now() < firstTried.get(StackName) + 8 * SECOND) throw build.throttled(call);
+  });
+  await runUnstuck(account, ['fix', 'demo', '--yes']);
+  expect([account.home.exists(tie), world.changes]).toEqual([true, []]);
 });

@@ -3,24 +3,11 @@ import { describe, expect, it } from '@jest/globals';
 import { stackWithLeak, useWorld } from '../bot/world.ts';
 import { runUnstuck } from '../cli/run.ts';
 import * as build from '../stand-in/index.ts';
-import { MINUTE } from '../stand-in/index.ts';
+import { MINUTE, SECOND } from '../stand-in/index.ts';
+import { failedAtLeak, named, throttleFor } from './slow-account.ts';
 
 const world = useWorld();
 const KEEP = { 'unstuck:keep': 'true' };
-
-/** Throttles these actions from their next call. Half a minute into that, `meanwhile` happens. */
-function throttleFor(duration, action, meanwhile) {
-  const { aws } = world;
-  let until;
-  aws.before((call) => {
-    if (call.action !== action) return;
-    if (until === undefined) {
-      until = aws.clock.now() + duration;
-      aws.clock.after(MINUTE / 2, meanwhile);
-    }
-    if (aws.clock.now() < until) throw build.throttled(call);
-  });
-}
 
 /** It failed at a leaked interface, which has gone since. Its table is still to be deleted. */
 function failedWithTable() {
@@ -38,7 +25,7 @@ describe('a reading that throttling has made slow', () => {
   it('does not let fix retry a stack that was tagged to be kept meanwhile', async () => {
     const { account } = world;
     const { stack, table } = failedWithTable();
-    throttleFor(10 * MINUTE, 'ec2:DescribeNetworkInterfaces', () => account.tag(stack.id, KEEP));
+    throttleFor(world.aws, 10 * MINUTE, named('ec2:DescribeNetworkInterfaces'), () => account.tag(stack.id, KEEP));
     await runUnstuck(account, ['fix', 'demo', '--yes']);
     expect([account.exists(table), world.changes]).toEqual([true, []]);
   });
@@ -50,7 +37,7 @@ describe('a reading that throttling has made slow', () => {
     const { stack, leak } = stackWithLeak(account);
     stack.deleteAndWait();
     bot.putEvent(aws.events.at(-1));
-    throttleFor(3 * MINUTE, 'lambda:ListFunctions', () => account.tag(leak, KEEP));
+    throttleFor(world.aws, 3 * MINUTE, named('lambda:ListFunctions'), () => account.tag(leak, KEEP));
     await bot.run(10 * MINUTE);
     expect([account.exists(leak), world.changes]).toEqual([true, []]);
   });
@@ -71,7 +58,9 @@ describe('a step whose own reads are throttled', () => {
     let described = 0;
     aws.before(({ operation }) => {
       if (operation === 'DescribeStacks' && ++described === 2)
-        throttleFor(10 * MINUTE, 'cloudformation:DescribeStackEvents', () => account.tag(table, KEEP));
+        throttleFor(world.aws, 10 * MINUTE, named('cloudformation:DescribeStackEvents'), () =>
+          account.tag(table, KEEP),
+        );
     });
     await runUnstuck(account, ['fix', 'demo', '--yes']);
     expect([account.exists(table), world.changes]).toEqual([true, []]);
@@ -85,9 +74,49 @@ describe('a step whose own reads are throttled', () => {
     stack.deleteAndWait();
     bot.putEvent(aws.events.at(-1));
     let pausing;
-    throttleFor(3.5 * MINUTE, 'sts:AssumeRole', () => (pausing = bot.store.pause('U0APPROVER', aws.clock.now())));
+    throttleFor(
+      world.aws,
+      3.5 * MINUTE,
+      named('sts:AssumeRole'),
+      () => (pausing = bot.store.pause('U0APPROVER', aws.clock.now())),
+    );
     aws.before(({ operation }) => (operation === 'AssumeRole' ? pausing : undefined));
     await bot.run(10 * MINUTE);
     expect([account.exists(leak), world.changes]).toEqual([true, []]);
+  });
+});
+
+describe('a reading that is slow every time', () => {
+  it('is acted on by the bot’s second pass, though one call of each is throttled', async () => {
+    const { account, aws } = world;
+    const bot = await world.deploy();
+    bot.hearsEvents = false;
+    const { leak } = failedAtLeak(account, () => {});
+    bot.putEvent(aws.events.at(-1));
+    let [attempts, readings] = [0, 0];
+    aws.before((call) => {
+      if (call.operation !== 'GetTemplate' || !account.exists(leak)) return;
+      if (++attempts % 2) throw build.throttled(call);
+      readings++;
+      aws.clock.advance(130 * SECOND);
+    });
+    await bot.run(20 * MINUTE, { until: () => !account.exists(leak) });
+    expect([account.exists(leak), readings]).toEqual([false, 2]);
+  });
+
+  it('lets fix delete a leaked interface, though a service that it does not depend on never answers', async () => {
+    const { account, aws } = world;
+    const { leak, added: table } = failedAtLeak(account, (stack) => build.addAccountTable(account, { stack }));
+    aws.before(({ action }) => {
+      if (!action.startsWith('dynamodb:')) return;
+      aws.clock.advance(30 * SECOND);
+      throw build.timedOut();
+    });
+    await runUnstuck(account, ['fix', 'demo', '--yes', '--timeout', '720']);
+    expect([account.exists(leak), account.exists(table), world.changes]).toEqual([
+      false,
+      true,
+      ['ec2:DeleteNetworkInterface'],
+    ]);
   });
 });

@@ -25,7 +25,7 @@ export async function tagsByArn(ref: Ref, { aws, place }: DiagnosisContext): Pro
 
 /** Whether the index lists it among what has the keep tag. Without an ARN, any of its service's that ends in its id counts. */
 export async function isIndexedAsKept(
-  { aws }: DiagnosisContext,
+  { aws }: Pick<DiagnosisContext, 'aws'>,
   { type, id, arn, stack }: Ref & { arn?: string; stack?: Resource['stack'] },
 ): Promise<boolean> {
   const hasItsId = (kept: Tagged): boolean =>
