@@ -14,7 +14,8 @@ import { type CheckedResource, type Ref, valueOf } from '../core/facts.ts';
 import { dataStoresIn } from '../core/retry.ts';
 import { hasKeepTag, KEEP_TAG } from '../core/tags.ts';
 import { MINUTE } from '../core/time.ts';
-import { inspect } from '../resources/index.ts';
+import { arnOf } from '../resources/catalog.ts';
+import { inspect, rowFor } from '../resources/index.ts';
 import { networkProbe } from './poll.ts';
 import { isIndexedAsKept } from './verify/tag-index.ts';
 
@@ -41,23 +42,21 @@ function stackDiffers({ subject, tree }: DiagnosisContext, aws: Aws): Promise<bo
   );
 }
 
-async function hasNewKeep(
-  { aws: earlier, place }: DiagnosisContext,
-  aws: Aws,
-  checked: CheckedResource[],
-): Promise<boolean> {
+async function hasNewKeep(context: DiagnosisContext, aws: Aws, checked: CheckedResource[]): Promise<boolean> {
+  const { aws: earlier, place } = context;
   // If the diagnosis could not read the index, it has allowed only steps that do not depend on it.
   const known = (await taggedWith(earlier, KEEP_TAG).catch(() => undefined))?.map(({ arn }) => arn);
   if (known === undefined) return false;
   if ((await taggedWith(aws, KEEP_TAG)).some(({ arn }) => !known.includes(arn))) return true;
   // The diagnosis may have read a resource before it was tagged, and the index after.
-  const unprotected = checked.filter(({ facts }) => valueOf(facts.protection) === null);
-  return anyOf(
-    unprotected.map(async ({ ref }) => {
-      const found = (await isIndexedAsKept({ aws }, ref)) && (await inspect(aws, ref, place));
-      return typeof found === 'object' && hasKeepTag(found.tags);
-    }),
-  );
+  const isKeptNow = async (ref: Ref): Promise<boolean> => {
+    const isIndexed = await isIndexedAsKept({ aws }, { ...ref, arn: arnOf(ref, place) });
+    // The stack's own have been checked against the index, in a way that tells a bucket from its policy.
+    if (!rowFor(ref)) return isIndexed && !context.member(ref);
+    const found = (isIndexed || (await isIndexedAsKept({ aws }, ref))) && (await inspect(aws, ref, place));
+    return typeof found === 'object' && hasKeepTag(found.tags);
+  };
+  return anyOf(checked.filter(({ facts }) => valueOf(facts.protection) === null).map(({ ref }) => isKeptNow(ref)));
 }
 
 function resourceDiffers(context: DiagnosisContext, aws: Aws, step: Step): Promise<boolean> {

@@ -67,7 +67,9 @@ function resourceProbes({ toDelete }: DiagnosisContext, blockers: Blocker[]): Pr
 
 /** Whether an awaited interface has been released, or something new has come to hold the networking. */
 export function networkProbe(context: DiagnosisContext, waits: Blocker[]): Probe {
-  const { aws: earlier, toDelete } = context;
+  const { aws: earlier, tree } = context;
+  const abandoned = (tree?.members ?? []).filter(({ disposition }) => disposition === 'abandoned');
+  const toDelete = [...context.toDelete, ...abandoned.map(({ resource }) => resource)];
   const awaited = new Set(waits.flatMap(({ covers = [] }) => covers));
   return async (aws) => {
     const awaitedIn = (await byIds(earlier, interfacesBy, [...awaited])).map(({ VpcId }) => VpcId);

@@ -26,6 +26,8 @@ export interface Reading {
   examination?: Examination;
   /** How long that took. */
   took?: number;
+  /** It left no time for a step, and no later pass would have more. */
+  tookWholeTime?: boolean;
   /** Why the account cannot be read, once that has lasted. */
   problem?: string;
 }
@@ -82,15 +84,16 @@ async function readOnce(bot: ReadNeeds, context: ReadAccess, options: ReadOption
   const hadWholeTime = bot.timeLeft() >= NEARLY_WHOLE_INVOCATION;
   try {
     const examination = await read(bot, context, options);
-    // No later pass would have more time, so it would go on like this with no alarm.
-    if (hadWholeTime && isOutOfTime(bot) && examination.runs.size > 0)
-      throw new OutOfTimeError('The time ran out. The diagnosis left none for a step.');
     const { diagnosis, memory, readAt } = examination;
     if (await handOverIfOwned(bot, context, diagnosis.subject)) return {};
     const subject = { ...diagnosis.subject, tags: { ...formerTags, ...diagnosis.subject.tags } };
     const withFormerTags = { ...diagnosis, subject };
     context.apply.accountRead(withFormerTags, memory, readAt);
-    return { examination: { ...examination, diagnosis: withFormerTags }, took: bot.now() - readAt };
+    return {
+      examination: { ...examination, diagnosis: withFormerTags },
+      took: bot.now() - readAt,
+      tookWholeTime: hadWholeTime && isOutOfTime(bot),
+    };
   } catch (error) {
     bot.monitor.failed('Could not read the account', error, { target: target.id });
     context.apply.readFailed();

@@ -1,5 +1,6 @@
 // The pass that every wake-up runs: read the account, do what is allowed, tell Slack, set the next check.
 import pLimit from 'p-limit';
+import { OutOfTimeError } from '../aws/calls.ts';
 import type { Actionable } from '../core/blocker.ts';
 import { DAY, SECOND } from '../core/time.ts';
 import type { Examination } from '../engine/diagnose.ts';
@@ -113,11 +114,15 @@ async function actUntilIdle(
   let { paused } = control;
   let tried: string[] = [];
   let undecided = undecidedStopClick(context.signals, context.handledSignals);
-  const mayAct = () => isOpen(context.incident) && mayChangeThings(bot.settings) && !paused && !isOutOfTime(bot);
+  const mayAct = () => isOpen(context.incident) && mayChangeThings(bot.settings) && !paused;
   const keeps = () => hashOf([context.incident.memory.kept ?? [], context.incident.pendingKeeps]);
   while (reading.examination && !undecided && mayAct()) {
     const steps = stepsToTake(bot, context.incident, reading.examination, tried);
-    if (steps.length === 0) break;
+    if (steps.length > 0 && reading.tookWholeTime)
+      bot.monitor.failed('A diagnosis left no time for a step', new OutOfTimeError(), {
+        incident: context.incident.id,
+      });
+    if (steps.length === 0 || isOutOfTime(bot)) break;
     const keepsUsed = keeps();
     undecided = await inheritKeeps(bot, context, reading.examination.diagnosis);
     if (!undecided && keeps() === keepsUsed) {
@@ -167,11 +172,15 @@ async function tellPeople(
   context.apply.deliveryEnded(delivered && (await announceJournal(bot, context)));
 }
 
-function nextCheck(bot: Needs<'waits' | 'now' | 'timeLeft'>, incident: Incident): number | undefined {
+function nextCheck(
+  bot: Needs<'waits' | 'now' | 'timeLeft'>,
+  incident: Incident,
+  { tookWholeTime }: Reading,
+): number | undefined {
   const { closedAt, undelivered, status, checks, failedReads } = incident;
   if (closedAt !== undefined && !(undelivered && bot.now() - closedAt < DELIVER_FOR)) return undefined;
-  const ranOutOfTime = isOutOfTime(bot);
-  // After a reading that did not end, the account's request rates get a rest.
+  // After a reading that did not end, or took the whole time, the account's request rates get a rest.
+  const ranOutOfTime = isOutOfTime(bot) && !tookWholeTime;
   if (closedAt === undefined && ranOutOfTime && failedReads === 0) return bot.now();
   const awaitsPerson = !undelivered && !ranOutOfTime && status !== 'working' && incident.subject?.phase !== 'deleting';
   return bot.now() + bot.waits.backOff(checks, awaitsPerson);
@@ -191,8 +200,9 @@ async function reconcile(bot: PassNeeds, context: ReconcileContext, control: Con
   context.apply.passStarted();
   const { reading, replies } = await catchUp(bot, context, control.watchingSince);
   assess(bot, context, reading);
-  await tellPeople(bot, context, await actUntilIdle(bot, context, reading, control), replies);
-  return nextCheck(bot, context.incident);
+  const end = await actUntilIdle(bot, context, reading, control);
+  await tellPeople(bot, context, end, replies);
+  return nextCheck(bot, context.incident, end);
 }
 
 /** True if the incident was woken again meanwhile. */

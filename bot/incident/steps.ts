@@ -1,5 +1,5 @@
 // Takes a pass's steps, each one recorded before it is carried out.
-import { OutOfTimeError } from '../aws/calls.ts';
+import { ChangeDelayedError, OutOfTimeError } from '../aws/calls.ts';
 import type { Actionable } from '../core/blocker.ts';
 import { planFor } from '../core/plan.ts';
 import type { Examination } from '../engine/diagnose.ts';
@@ -63,7 +63,7 @@ function fixerAccess(bot: Needs<'settings' | 'monitor' | 'aws'>, region: string)
       });
     } catch (error) {
       if (!began) bot.monitor.failed('Could not assume the fixer role', error, { step: step.summary });
-      else if (error instanceof OutOfTimeError)
+      else if (error instanceof OutOfTimeError || error instanceof ChangeDelayedError)
         bot.monitor.failed('A step ran out of time', error, { step: step.summary });
       throw error;
     }

@@ -1,11 +1,11 @@
-import { expect, it } from '@jest/globals';
-import { MINUTE, SECOND, textOf } from '../stand-in/index.ts';
+import { describe, expect, it } from '@jest/globals';
+import { addInstance, MINUTE, SECOND, textOf, throttled } from '../stand-in/index.ts';
 import { isGone, stackWithLeak, useWorld } from './world.ts';
 
 const world = useWorld();
 
-async function failed() {
-  const bot = await world.deploy();
+async function failed(settings) {
+  const bot = await world.deploy(settings);
   bot.hearsEvents = false;
   const site = stackWithLeak(world.account);
   site.stack.deleteAndWait();
@@ -56,13 +56,68 @@ it('does not count it as a failure that its steps left no time to read again', a
   expect(world.message.earlier.map(textOf).join()).not.toContain('could not be diagnosed');
 });
 
-it('raises the alarm, and says so, if a diagnosis ends in time but leaves none for a step', async () => {
+describe('a diagnosis that ends in time, but leaves none for a step', () => {
+  function slowDown() {
+    const slow = { isOn: true, diagnoses: 0 };
+    world.aws.before(({ operation }) => {
+      if (operation !== 'GetTemplate' || !slow.isOn) return;
+      slow.diagnoses++;
+      world.aws.clock.advance(250 * SECOND);
+    });
+    return slow;
+  }
+
+  it('is shown, and raises the alarm', async () => {
+    const { bot, leak } = await failed();
+    slowDown();
+    await bot.work();
+    expect(textOf(world.message)).toContain(leak);
+    expect([bot.metrics.Failures, world.changes]).toEqual([1, []]);
+    await bot.run(5 * MINUTE, { until: () => bot.metrics.Failures > 1 });
+    expect(bot.metrics.Failures).toBeGreaterThan(1);
+  });
+
+  it('is no failure, and is not made without a rest, where no step would be taken', async () => {
+    const { bot, leak } = await failed({ mode: 'observe' });
+    const slow = slowDown();
+    await bot.run(60 * MINUTE);
+    expect(textOf(world.message)).toContain(leak);
+    expect(bot.metrics.Failures).toBeUndefined();
+    expect(slow.diagnoses).toBeLessThan(8);
+  });
+
+  it('still makes the bot ask before it retries a stack that a workload held', async () => {
+    const { account, aws } = world;
+    const bot = await world.deploy();
+    bot.hearsEvents = false;
+    const { stack, network, group, leak } = stackWithLeak(account);
+    account.remove(leak);
+    const instance = addInstance(network, { groups: [group] });
+    stack.deleteAndWait();
+    bot.putEvent(aws.events.at(-1));
+    const slow = slowDown();
+    await bot.work();
+    slow.isOn = false;
+    account.partsOf(instance, 'interface').forEach(({ id }) => account.remove(id));
+    account.remove(instance);
+    await bot.run(40 * MINUTE);
+    expect([stack.status, world.changes]).toEqual(['DELETE_FAILED', []]);
+  });
+});
+
+it('raises the alarm if throttling keeps making a step too late for its change', async () => {
   const { aws } = world;
   const { bot } = await failed();
-  aws.before(({ operation }) => void (operation === 'GetTemplate' && aws.clock.advance(250 * SECOND)));
-  await bot.work();
-  expect(textOf(world.message)).toContain('The diagnosis left none for a step.');
-  expect([bot.metrics.Failures, world.changes]).toEqual([1, []]);
+  let until;
+  aws.before((call) => {
+    if (call.operation === 'GetTemplate') aws.clock.advance(60 * SECOND);
+    if (call.action !== 'tag:GetResources' || !call.input.TagFilters) return;
+    until ??= aws.clock.now() + 70 * SECOND;
+    if (aws.clock.now() < until) throw throttled(call);
+    until = undefined;
+  });
+  await bot.run(15 * MINUTE, { until: () => bot.metrics.Failures > 2 });
+  expect([bot.metrics.Failures, world.changes]).toEqual([3, []]);
 });
 
 it('gives up on a call that is never answered', async () => {

@@ -4,15 +4,7 @@ import { HOLDER_ROWS } from '../../bot/resources/holders/index.ts';
 import { approveEverything, expectNothingChanges } from '../blockers/approving.ts';
 import { aws, examine, failToDelete } from '../blockers/naming.ts';
 import { addStack, addDescribed } from '../stand-in/index.ts';
-import { cases as apis } from './cases/apis.ts';
-import { cases as applications } from './cases/applications.ts';
-import { cases as compute } from './cases/compute.ts';
-import { cases as data } from './cases/data.ts';
-import { cases as edge } from './cases/edge.ts';
-import { cases as governance } from './cases/governance.ts';
-import { cases as networks } from './cases/networks.ts';
-
-const CASES = [...apis, ...applications, ...compute, ...data, ...edge, ...governance, ...networks];
+import { CASES } from './building.ts';
 
 let account;
 let stack;

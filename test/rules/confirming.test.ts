@@ -2,6 +2,7 @@
 import { describe, expect, it } from '@jest/globals';
 import { stackWithLeak, useWorld } from '../bot/world.ts';
 import { runUnstuck } from '../cli/run.ts';
+import { TAGGABLE_LINKS } from '../holders/building.ts';
 import * as build from '../stand-in/index.ts';
 import { MINUTE, SECOND } from '../stand-in/index.ts';
 import { failedAtLeak, named, throttleFor } from './slow-account.ts';
@@ -98,6 +99,18 @@ describe('an account in which nothing changes', () => {
       true,
       ['ec2:DeleteNetworkInterface'],
     ]);
+  });
+
+  it('has a leaked interface deleted on a slow diagnosis, beside a kept bucket whose policy has its id', async () => {
+    const { account, aws } = world;
+    const { leak } = failedAtLeak(account, (stack) => {
+      const bucket = build.addBucket(account, { stack, name: 'audit' });
+      stack.add({ logicalId: 'Policy', type: 'AWS::S3::BucketPolicy', physicalId: 'audit' });
+      account.tag(bucket.id, KEEP);
+    });
+    aws.before(({ operation }) => void (operation === 'GetTemplate' && aws.clock.advance(3 * MINUTE)));
+    await runUnstuck(account, ['fix', 'demo', '--yes', '--timeout', '900']);
+    expect([account.exists(leak), world.changes]).toEqual([false, ['ec2:DeleteNetworkInterface']]);
   });
 
   it('has its stack of 330 tables retried by fix', async () => {
@@ -224,6 +237,48 @@ describe.each([
     when(named('tag:GetResources'), () => build.addInstance(network, { subnet: network.subnets[1] }));
     await runUnstuck(account, ['fix', 'demo', '--yes', '--timeout', '900']);
     expect(world.changes).toEqual([]);
+  });
+
+  it('keeps the NAT gateway that a forced delete left, once an instance runs in its VPC', async () => {
+    const { account, aws } = world;
+    const stack = build.addStack(account);
+    const network = build.addNetwork(stack);
+    const nat = build.addNatGateway(network, { stack });
+    const group = build.addGroup(network, { stack });
+    const leak = build.addLeakedLambdaInterface(network, { groups: [group] });
+    const others = [...stack.resources.values()].filter(({ physicalId }) => physicalId !== group);
+    stack.dependOn(
+      group,
+      others.map(({ logicalId }) => logicalId),
+    );
+    stack.deleteAndWait();
+    others.find(({ physicalId }) => physicalId === nat.id).delete = () => {
+      throw new build.ResourceFailure('Internal failure');
+    };
+    stack.deleteAndWait({ force: true });
+    account.remove(leak);
+    let wasRead = false;
+    aws.after(({ operation }) => void (wasRead ||= operation === 'DescribeNetworkInterfaces'));
+    when(
+      () => wasRead,
+      () => build.addInstance(network, { subnet: network.subnets[1], age: 0 }),
+    );
+    await runUnstuck(account, ['fix', stack.id, '--yes', '--timeout', '900']);
+    expect([account.find(nat.id).data.State, world.changes]).toEqual(['available', []]);
+  });
+
+  it.each(TAGGABLE_LINKS)('keeps $what with the keep tag, which holds an $held.type', async ({ held, link }) => {
+    const { account } = world;
+    const stack = build.addStack(account);
+    const doomed = build.addDescribed(account, { stack }, { type: held.type, ...held.describe('doomed', account) });
+    const { id } = build.addDescribed(account, {}, link.describe(doomed, 'holder', account));
+    stack.deleteAndWait();
+    when(
+      ({ action, input }) => action === 'tag:GetResources' && input.TagFilters,
+      () => account.tag(id, KEEP),
+    );
+    await runUnstuck(account, ['fix', 'demo', '--yes', '--timeout', '900']);
+    expect([account.exists(id), world.changes]).toEqual([true, []]);
   });
 
   it('does not delete a load balancer that a new cluster of the same name adopts', async () => {

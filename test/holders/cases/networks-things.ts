@@ -16,7 +16,8 @@ export const user =
   (kind: string, idOf, dataOf, type = 'AWS::Test::Holder') =>
   (used, name: string, account) => {
     const id = idOf(name, account);
-    return { kind, type, id, data: dataOf(id, used, account), uses: [used.id] };
+    const data = dataOf(id, used, account);
+    return { kind, type, id, arn: data.Arn, data, uses: [used.id] };
   };
 
 export const namedHolder = (what: string, kind: string, idOf, dataOf, more: Partial<HolderCase> = {}): HolderCase => ({
