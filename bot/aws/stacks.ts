@@ -4,6 +4,7 @@ import {
   DescribeStacksCommand,
   DescribeTypeCommand,
   paginateDescribeStackEvents,
+  paginateDescribeStacks,
   paginateListImports,
   paginateListStackResources,
   paginateListStacks,
@@ -12,6 +13,7 @@ import {
   StackStatus,
   type StackSummary,
 } from '@aws-sdk/client-cloudformation';
+import { CANCELLED_DELETE_PREFIXES } from '../core/reason.ts';
 import { type Aws, collect, once } from './aws.ts';
 import { hasCode } from './errors.ts';
 import { required } from './required.ts';
@@ -45,6 +47,14 @@ export const listStacks = (aws: Aws, StackStatusFilter: StackStatus[]): Promise<
     paginateListStacks({ client: aws.client(CloudFormationClient) }, { StackStatusFilter }),
     (page) => page.StackSummaries,
   );
+
+/** Every stack of the region that is not deleted, with its tags. */
+export const describeAllStacks = once((aws) =>
+  collect(
+    paginateDescribeStacks({ client: aws.client(CloudFormationClient) }, {}),
+    (page) => page.Stacks as KnownStack[],
+  ),
+);
 
 /** CloudFormation can list stacks only by status. This many pages keep the cost apart from the size of the region. */
 const MAX_STACK_PAGES = 5;
@@ -118,3 +128,14 @@ export const isAboutStack = (event: StackEvent): boolean => event.PhysicalResour
 
 export const isRetryable = ({ StackStatus }: KnownStack): boolean =>
   StackStatus === 'DELETE_FAILED' || StackStatus === 'ROLLBACK_FAILED';
+
+/** An update that drops an export which is in use is rolled back with the same reason. */
+export function wasDeleteCancelled(stack: Stack): boolean {
+  const { StackStatusReason: reason = '', LastOperations = [] } = stack;
+  const status = stack.StackStatus ?? '';
+  const mayBeUpdate =
+    status.startsWith('UPDATE_ROLLBACK') &&
+    !LastOperations.some(({ OperationType }) => OperationType === 'DELETE_STACK');
+  const hasReason = CANCELLED_DELETE_PREFIXES.some((prefix) => reason.startsWith(prefix));
+  return hasReason && !mayBeUpdate && !/^DELETE_|_IN_PROGRESS$/.test(status);
+}

@@ -14,6 +14,8 @@ import {
 } from '../aws/stacks.ts';
 import { declarationsOf, type Properties } from '../aws/template.ts';
 import type { DiagnosisContext } from './context.ts';
+import type { Identity } from './kind.ts';
+import { identityOf } from './owners/owner.ts';
 
 /** A stack's resource that may have made the thing in question. */
 export interface Claim {
@@ -93,6 +95,10 @@ export async function searchClaims(context: DiagnosisContext, types: string[]): 
   const idOf = async (name: string): Promise<string | undefined> =>
     (stacks.find(({ StackName }) => StackName === name) ?? (await describeStack(aws, name)))?.StackId;
   const ids = [
+    ...context.otherChosen
+      .pending(...types)
+      .map(({ resource }) => resource.stack.id)
+      .filter((id) => context.otherChosen.treeWith(id)),
     ...(await Promise.all(importers.slice(0, MAX_STACKS_READ).map(idOf))),
     ...byLatestChange(stacks).map(({ StackId }) => StackId),
   ];
@@ -102,15 +108,19 @@ export async function searchClaims(context: DiagnosisContext, types: string[]): 
 }
 
 /** What it means for a finding that a retained resource, or another stack's, made the thing. */
-export async function claimedBy({ member, stack }: Claim): Promise<{ tier: 'wait' | 'manual'; evidence: string[] }> {
+export async function claimedBy({
+  member,
+  stack,
+}: Claim): Promise<{ tier: 'wait' | 'manual'; evidence: string[]; identities: Identity[] }> {
   const { label } = member.resource;
   if (member.disposition === 'kept')
-    return { tier: 'manual', evidence: [`It comes from ${label}, which the stack retains.`] };
+    return { tier: 'manual', evidence: [`It comes from ${label}, which the stack retains.`], identities: [] };
   const { StackName, StackStatus } = await stack();
   const deleting = StackStatus === 'DELETE_IN_PROGRESS';
   return {
     tier: deleting ? 'wait' : 'manual',
     evidence: [`It comes from ${label} of stack ${StackName}${deleting ? ', which is being deleted' : ''}.`],
+    identities: [identityOf(member)],
   };
 }
 

@@ -38,6 +38,8 @@ export class Clusters {
     private readonly now: number,
     remembered: ClusterRecord[],
     private readonly tree?: StackTree,
+    /** The other stacks that a person has chosen to delete with this one. */
+    private readonly otherTrees: StackTree[] = [],
   ) {
     const owned = tree ? clustersIn(tree).map((member) => clusterRecordOf(member, tree)) : [];
     for (const record of [...owned, ...remembered]) this.note(record);
@@ -93,6 +95,15 @@ export class Clusters {
     return !(await declaredSubnets(this.aws, this.tree, member)).some((subnet) => subnetIds.includes(subnet));
   }
 
+  /** The other chosen stack that has yet to delete the cluster which has this name now. */
+  async otherStackDeleting(name: string): Promise<string | undefined> {
+    for (const tree of this.otherTrees) {
+      const theirs = new Clusters(this.aws, this.now, [], tree);
+      if (theirs.pendingMember(name) && !(await theirs.isReplaced(name))) return tree.root.StackId;
+    }
+    return undefined;
+  }
+
   private async existing(name: string): Promise<ExistingCluster | undefined> {
     const cluster = await describeCluster(this.aws, name);
     if (!cluster) return undefined;
@@ -100,13 +111,18 @@ export class Clusters {
     const doomed = this.pendingMember(name) !== undefined && !(await this.isReplaced(name));
     const record = this.record(name);
     const underway = record && record.deletedAt === undefined && cluster.status === 'DELETING';
-    if (!doomed && !underway) return { vpcId };
+    if (!doomed && !underway) return (await this.otherStackDeleting(name)) ? { vpcId, deletion: 'stack' } : { vpcId };
     this.note({ name, vpcIds: vpcId ? [vpcId] : undefined, createdAt: cluster.createdAt?.getTime() });
     return { vpcId, deletion: underway ? 'underway' : 'stack' };
   }
 
   private async lookInDeletedStacks(name: string): Promise<void> {
-    const tree = await deletedStackWithCluster(this.aws, name, this.now - DAY);
+    const since = this.now - DAY;
+    const hadIt = ({ physicalId, disposition, resource }: Member): boolean =>
+      physicalId === name && disposition === 'deleted' && resource.stack.since >= since;
+    const tree =
+      this.otherTrees.find((other) => clustersIn(other).some(hadIt)) ??
+      (await deletedStackWithCluster(this.aws, name, since));
     const member = clustersIn(tree).find(({ physicalId }) => physicalId === name);
     if (!tree || !member || this.record(name)) return;
     this.formerStacks.set(name, tree);

@@ -2,8 +2,10 @@ import type { Aws } from '../aws/aws.ts';
 import type { Place } from '../aws/place.ts';
 import { type Member, propertiesOf, type StackTree } from '../aws/stack-tree.ts';
 import type { Properties } from '../aws/template.ts';
-import type { Actor, Resource, Subject } from '../core/diagnosis.ts';
+import type { ClusterRecord } from '../core/cluster.ts';
+import { type Actor, hasChosen, type Resource, type Subject } from '../core/diagnosis.ts';
 import type { Ref } from '../core/facts.ts';
+import type { ChosenStacks } from './chosen-stacks.ts';
 import type { Clusters } from './clusters.ts';
 import type { Identity } from './kind.ts';
 
@@ -20,6 +22,7 @@ interface ContextParts {
   now: number;
   hangAfter: number;
   clusters: Clusters;
+  otherChosen: ChosenStacks;
   /** The kinds add to it, and it is remembered. */
   vpcsWithFunctions: Set<string>;
   /** What is meant to go. */
@@ -36,6 +39,7 @@ export class DiagnosisContext {
   readonly now: number;
   readonly hangAfter: number;
   readonly clusters: Clusters;
+  readonly otherChosen: ChosenStacks;
   readonly vpcsWithFunctions: Set<string>;
   readonly toDelete: Resource[];
   readonly tree?: StackTree;
@@ -51,6 +55,7 @@ export class DiagnosisContext {
     this.now = parts.now;
     this.hangAfter = parts.hangAfter;
     this.clusters = parts.clusters;
+    this.otherChosen = parts.otherChosen;
     this.vpcsWithFunctions = parts.vpcsWithFunctions;
     this.toDelete = parts.toDelete;
     this.tree = parts.tree;
@@ -59,6 +64,16 @@ export class DiagnosisContext {
     for (const member of parts.tree?.members ?? []) {
       this.members.set(member.physicalId, [...(this.members.get(member.physicalId) ?? []), member]);
     }
+  }
+
+  /** The stack is live, and a person has chosen to delete it. */
+  get awaitsFirstDelete(): boolean {
+    return this.subject.phase === 'live' && hasChosen(this.actor);
+  }
+
+  /** The clusters whose leftovers this incident clears. */
+  get ownClusters(): ClusterRecord[] {
+    return this.subject.phase === 'live' && !this.awaitsFirstDelete ? [] : this.clusters.known;
   }
 
   /** The doomed stack's resource with this physical id, whatever has become of it. */

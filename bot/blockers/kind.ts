@@ -59,7 +59,17 @@ export interface Identity {
 /** What a kind has found. Nothing here can make a step safer than the engine finds it. */
 export interface Description extends Omit<
   Blocker,
-  'key' | 'tier' | 'proposedTier' | 'blocks' | 'step' | 'isVpc' | 'fromRetryCheck' | 'hypothetical' | 'reportOnly'
+  | 'key'
+  | 'tier'
+  | 'proposedTier'
+  | 'blocks'
+  | 'step'
+  | 'isVpc'
+  | 'fromRetryCheck'
+  | 'hypothetical'
+  | 'reportOnly'
+  | 'afterStacks'
+  | 'owner'
 > {
   /** Tells apart findings with one kind and id but different steps, such as one policy on two roles. */
   scope?: string;

@@ -2,9 +2,10 @@ import { type Actionable, isActionable } from '../core/blocker.ts';
 import type { Diagnosis } from '../core/diagnosis.ts';
 import { consequencesOf, warningsOf } from '../core/offer.ts';
 import { type Approval, approvalFor, approve, offerOf, offersIn } from '../core/rules/approval.ts';
-import { count } from '../core/words.ts';
+import { type Questions, questionsOn } from './questions.ts';
+import { indented, type Line, line } from './report/layout.ts';
 import { UsageError } from './session.ts';
-import { plain, type Terminal } from './terminal.ts';
+import type { Terminal } from './terminal.ts';
 
 export interface ConsentFlags {
   auto?: boolean;
@@ -12,35 +13,37 @@ export interface ConsentFlags {
   destroyData?: boolean;
 }
 
-/** The approvals to act under, given a fresh diagnosis and those left over. Nothing means: do not act at all. */
-export type Consent = (diagnosis: Diagnosis, standing: Approval[]) => Promise<Approval[] | undefined>;
+/** For one target. */
+export interface Consent {
+  /** The approvals to act under, given a fresh diagnosis and those left over. Nothing means: do not act at all. */
+  obtain(diagnosis: Diagnosis, standing: Approval[]): Promise<Approval[] | undefined>;
+  /** The keys of steps that a person has refused, whatever their tier. */
+  declined: Set<string>;
+  asks: boolean;
+}
 
-const APPROVER = 'the command line';
+export const approvalOf = (steps: Actionable[], now: number): Approval =>
+  approve(offerOf(steps), 'the command line', now);
 
-function asking(ask: (question: string) => Promise<string>, terminal: Terminal): Consent {
+export const stepLines = (blocker: Actionable, prefix = ''): Line[] => [
+  line(`${prefix}${blocker.step.summary}${blocker.step.destroys ? `, destroying ${blocker.step.destroys}` : ''}`),
+  ...indented(warningsOf(blocker).map((warning) => line(warning))),
+];
+
+const planLines = (diagnosis: Diagnosis, steps: Actionable[]): Line[] => [
+  line(`Plan for ${diagnosis.subject.name}`),
+  ...indented([
+    ...steps.flatMap((step, index) => stepLines(step, steps.length > 1 ? `${index + 1}. ` : '')),
+    ...consequencesOf(diagnosis, steps).map((sentence) => line(sentence)),
+  ]),
+];
+
+/** Until somebody has agreed to begin, they are asked about every step. After that, only about what needs approval. */
+function asking(questions: Questions, terminal: Terminal, hasBegun: boolean): Consent {
   const declined = new Set<string>();
-  let begun = false;
+  let begun = hasBegun;
 
-  const confirm = async (
-    diagnosis: Diagnosis,
-    steps: Actionable[],
-    question: string,
-    expected: RegExp,
-  ): Promise<boolean> => {
-    const lines = [
-      ...steps.flatMap((blocker) => [
-        `  ${blocker.step.summary}${blocker.step.destroys ? `, destroying ${blocker.step.destroys}` : ''}`,
-        ...warningsOf(blocker).map((warning) => `    ${warning}`),
-      ]),
-      ...consequencesOf(diagnosis, steps),
-    ];
-    terminal.note(['', 'Plan:', ...lines.map(plain)].join('\n'));
-    const agreed = expected.test((await ask(question)).trim());
-    if (!agreed) steps.forEach(({ key }) => declined.add(key));
-    return agreed;
-  };
-
-  return async (diagnosis, standing) => {
+  async function obtain(diagnosis: Diagnosis, standing: Approval[]): Promise<Approval[] | undefined> {
     const { blockers } = diagnosis;
     const isNew = (step: Actionable): boolean =>
       !declined.has(step.key) && !approvalFor(step, standing, terminal.now());
@@ -49,37 +52,41 @@ function asking(ask: (question: string) => Promise<string>, terminal: Terminal):
       ? offers.ordinary.filter(isNew)
       : blockers.filter(isActionable).filter(({ step }) => !step.destroys);
     const destructive = offers.destructive.filter(isNew);
-    const agreed: Actionable[] = [];
-    if (ordinary.length > 0) {
-      if (!(await confirm(diagnosis, ordinary, `Take ${count(ordinary.length, 'step')}? [y/N] `, /^y(es)?$/i)))
-        return undefined;
-      agreed.push(...ordinary);
-      begun = true;
-    }
-    if (
-      destructive.length > 0 &&
-      (await confirm(diagnosis, destructive, 'This cannot be undone. Type "destroy" to go on: ', /^destroy$/i))
-    ) {
-      agreed.push(...destructive);
-    }
-    return agreed.length > 0 ? [...standing, approve(offerOf(agreed), APPROVER, terminal.now())] : standing;
-  };
+    const agreed = ordinary.length > 0 ? await questions.choose(planLines(diagnosis, ordinary), ordinary) : [];
+    if (ordinary.length > 0 && agreed.length === 0) return undefined;
+    begun ||= agreed.length > 0;
+    if (destructive.length > 0)
+      agreed.push(...(await questions.chooseToDestroy(planLines(diagnosis, destructive), destructive)));
+    for (const step of [...ordinary, ...destructive]) if (!agreed.includes(step)) declined.add(step.key);
+    return agreed.length > 0 ? [...standing, approvalOf(agreed, terminal.now())] : standing;
+  }
+  return { obtain, declined, asks: true };
 }
 
-export function consentFrom({ auto, yes, destroyData }: ConsentFlags, terminal: Terminal): Consent {
-  if (destroyData && !yes) throw new UsageError('--destroy-data needs --yes.');
-  if (auto) return () => Promise.resolve([]);
-  if (yes) {
-    return ({ blockers }, standing) => {
-      const { ordinary, destructive } = offersIn(blockers);
-      const now = terminal.now();
-      // A step that spans several passes keeps the approval under which it began.
-      const steps = (destroyData ? [...ordinary, ...destructive] : ordinary).filter(
-        (step) => !approvalFor(step, standing, now),
-      );
-      return Promise.resolve(steps.length > 0 ? [...standing, approve(offerOf(steps), APPROVER, now)] : standing);
-    };
-  }
-  if (!terminal.ask) throw new UsageError('There is no terminal to ask on. Pass --auto or --yes.');
-  return asking(terminal.ask, terminal);
+function byFlags({ auto, destroyData }: ConsentFlags, terminal: Terminal): Consent {
+  const obtain: Consent['obtain'] = ({ blockers }, standing) => {
+    const { ordinary, destructive } = offersIn(auto ? [] : blockers);
+    const now = terminal.now();
+    // A step that spans several passes keeps the approval under which it began.
+    const steps = (destroyData ? [...ordinary, ...destructive] : ordinary).filter(
+      (step) => !approvalFor(step, standing, now),
+    );
+    return Promise.resolve(steps.length > 0 ? [...standing, approvalOf(steps, now)] : standing);
+  };
+  return { obtain, declined: new Set(), asks: false };
+}
+
+export interface Consents {
+  /** Absent where the flags answer. */
+  questions?: Questions;
+  forTarget(options: { hasBegun: boolean }): Consent;
+}
+
+/** `flagsThatAnswer` is for the message where there is nobody to ask. */
+export function consentsFrom(flags: ConsentFlags, terminal: Terminal, flagsThatAnswer: string): Consents {
+  if (flags.destroyData && !flags.yes) throw new UsageError('--destroy-data needs --yes.');
+  if (flags.auto ?? flags.yes) return { forTarget: () => byFlags(flags, terminal) };
+  if (!terminal.ask) throw new UsageError(`There is no terminal to ask on. Pass ${flagsThatAnswer}.`);
+  const questions = questionsOn(terminal, terminal.ask);
+  return { questions, forTarget: ({ hasBegun }) => asking(questions, terminal, hasBegun) };
 }

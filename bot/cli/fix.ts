@@ -1,96 +1,77 @@
-import { DeniedChanges } from '../aws/denied-changes.ts';
 import { isFinished } from '../core/diagnosis.ts';
-import { offersIn } from '../core/rules/approval.ts';
-import { parseTarget } from '../core/target.ts';
-import { SECOND } from '../core/time.ts';
-import { count, listOf } from '../core/words.ts';
-import { type ConsentFlags, consentFrom } from './consent.ts';
+import { choiceFrom } from './choice.ts';
+import { consentsFrom } from './consent.ts';
+import { firstReadings } from './first-readings.ts';
 import type { JsonOutput } from './json-output.ts';
-import { jsonReport } from './json-report.ts';
-import { firstReading } from './reading.ts';
-import { headline, textReport, whatIsLeft } from './report.ts';
-import { type FixOutcome, type FixProgress, seeThrough } from './see-through.ts';
-import { type CommonOptions, withAws } from './session.ts';
-import { asJson, type ExitStatus, plain, type Terminal } from './terminal.ts';
+import { outcomeOf, permissionsOf, progressJson } from './json-progress.ts';
+import type { Reading } from './reading.ts';
+import { diagnosesReport, passedOverLines } from './report/diagnoses.ts';
+import { printReport, showReport } from './report/print.ts';
+import { resultReport } from './report/result.ts';
+import { type Run, type RunOptions, withRun } from './run.ts';
+import { type Job, seeThrough, stateFrom } from './see-through.ts';
+import { asJson, type ExitStatus, type Terminal } from './terminal.ts';
 
-export interface FixOptions extends CommonOptions, ConsentFlags {
-  pollInterval: number;
-  timeout: number;
-}
+type FixJob = Job & { first: Reading };
 
-/** After `--timeout`, for the calls that are under way and for a last diagnosis. */
-const GRACE = 5 * SECOND;
+const isHeld = ({ state }: Job): boolean =>
+  state.outcome === 'needs-person' &&
+  state.diagnosis.subject.phase !== 'live' &&
+  state.diagnosis.blockers.some(({ tier }) => tier === 'manual');
 
-function lastWord(outcome: FixOutcome, { diagnosis, unread }: FixProgress, { timeout }: FixOptions): string {
-  const { subject, blockers } = diagnosis;
-  const { ordinary, destructive } = offersIn(blockers);
-  if (outcome === 'finished') {
-    return subject.type === 'resource'
-      ? `Nothing holds ${subject.name}. It is yours to delete.`
-      : [headline(subject), ...whatIsLeft(diagnosis)].join('\n');
+/** One stuck stack can hold another. So whenever some have gone, those that were held get another look. */
+async function fixAll(run: Run, jobs: FixJob[]): Promise<void> {
+  const fix = async (job: FixJob): Promise<void> => {
+    job.display.enter('under way');
+    job.state.outcome = await seeThrough(run, job, job.state.outcome ? undefined : job.first);
+    job.display.enter(job.state.outcome === 'finished' ? 'finished' : 'stopped');
+  };
+  for (let due = jobs; due.length > 0;) {
+    await run.together(due.map(fix));
+    const haveSomeGone = due.some(({ state, first }) => state.outcome === 'finished' && !isFinished(first.diagnosis));
+    due = haveSomeGone && run.terminal.now() < run.deadline ? due.filter(isHeld) : [];
   }
-  if (outcome === 'declined') return 'Cancelled.';
-  if (outcome === 'timed-out')
-    return `${unread ? `${unread}\n` : ''}Stopped waiting after ${count(timeout, 'second')}. Run the command again to go on.`;
-  if (destructive.length > 0) return 'To go on, data has to be destroyed. That takes --yes --destroy-data.';
-  if (ordinary.length > 0)
-    return `${count(ordinary.length, 'step needs', 'steps need')} approval. Run fix again without --auto.`;
-  return subject.phase === 'live'
-    ? `Unstuck never starts the delete of a ${subject.type}.`
-    : 'What is left needs a person.';
-}
-
-/** Nothing unless a change was denied. */
-const permissionsOf = ({ actions }: FixProgress, { actions: denied }: DeniedChanges) =>
-  denied.length > 0 ? { denied, needed: [...new Set([...denied, ...actions])].sort() } : undefined;
-
-function progressJson(progress: FixProgress, deniedChanges: DeniedChanges): object {
-  const steps = progress.taken.flatMap(({ blocker, skips, ...action }) =>
-    [...skips, blocker].map(({ id, kind, step }) => ({
-      id,
-      kind,
-      summary: step.summary,
-      result: action.result,
-      error: action.result === 'failed' ? action.error : undefined,
-    })),
-  );
-  return { ...jsonReport(progress.diagnosis), steps, permissions: permissionsOf(progress, deniedChanges) };
 }
 
 export async function fixCommand(
-  pasted: string,
-  options: FixOptions,
+  words: string[],
+  options: RunOptions,
   terminal: Terminal,
   json?: JsonOutput,
 ): Promise<ExitStatus> {
-  const target = parseTarget(pasted);
-  const consent = consentFrom(options, terminal);
-  const show = (text: string): void => (options.json ? terminal.note(text) : terminal.print(text));
-  const deadline = terminal.now() + options.timeout * SECOND;
-  const deniedChanges = new DeniedChanges();
-  const limits = { deadline: deadline + GRACE, deniedChanges, stop: json?.interrupted };
+  const choice = await choiceFrom(words, options);
+  const consents = consentsFrom(options, terminal, '--auto or --yes');
 
-  return withAws(options, { target, clock: terminal, ...limits }, async (aws) => {
-    const first = await firstReading(aws, target, terminal);
-    const progress: FixProgress = { diagnosis: first.diagnosis, taken: [], actions: new Set() };
-    if (json) json.soFar = () => progressJson(progress, deniedChanges);
-    const opening = textReport(first.diagnosis, terminal);
-    if (!isFinished(first.diagnosis)) show(`${opening}\n`);
+  return withRun(options, choice, terminal, json?.interrupted, async (run) => {
+    const { readings, passedOver } = await firstReadings(run.regions, choice, terminal, run.progress);
+    const jobs = readings.map((first) => ({
+      first,
+      state: stateFrom(first),
+      consent: consents.forTarget({ hasBegun: false }),
+      display: run.progress.add(first.diagnosis.subject.name),
+    }));
+    const states = jobs.map(({ state }) => state);
+    const report = (more = {}): object => progressJson(choice, states, run.deniedChanges, { passedOver, ...more });
+    if (json) json.soFar = report;
 
-    const asks = !options.auto && !options.yes;
-    const pollInterval = options.pollInterval * SECOND;
-    const run = { aws, terminal, consent, asks, deniedChanges, pollInterval, deadline };
-    const outcome = await seeThrough(run, first, progress);
-
-    const closing = textReport(progress.diagnosis, terminal);
-    if (outcome !== 'finished' && closing !== opening) show(`\n${closing}\n`);
-    const permissions = outcome === 'finished' ? undefined : permissionsOf(progress, deniedChanges);
-    if (permissions)
-      show(
-        `AWS denied ${listOf(permissions.denied, Infinity)}. The plan needs ${listOf(permissions.needed, Infinity)}.`,
+    const diagnoses = readings.map(({ diagnosis }) => diagnosis);
+    const opening = diagnosesReport(diagnoses, passedOver, { choice, options, now: terminal.now() }, true);
+    const hasOpening = passedOver !== undefined || !diagnoses.every(isFinished);
+    if (jobs.length === 0) printReport(opening, options, terminal);
+    else {
+      if (hasOpening) showReport(opening, options, terminal, '\n');
+      await fixAll(run, jobs);
+      const shown = hasOpening && !options.markdown ? diagnoses : [];
+      const permissions = outcomeOf(states) === 'finished' ? undefined : permissionsOf(states, run.deniedChanges);
+      const ending = { verb: 'fix' as const, choice, options, states, permissions, shown, now: terminal.now() };
+      printReport(
+        [...resultReport(ending), options.markdown ? passedOverLines(passedOver ?? [], options) : []],
+        options,
+        terminal,
       );
-    show(lastWord(outcome, progress, options).split('\n').map(plain).join('\n'));
-    if (options.json) terminal.print(asJson({ ...progressJson(progress, deniedChanges), outcome }));
+    }
+    const outcome = outcomeOf(states);
+    if (options.json) terminal.print(asJson(report({ outcome })));
     return outcome === 'finished' ? 0 : 1;
   });
 }

@@ -5,7 +5,7 @@ import { uncheckedIn } from '../core/diagnosis.ts';
 import { emptyMemory, type Memory } from '../core/memory.ts';
 import { type Target, TargetError } from '../core/target.ts';
 import { MINUTE, SECOND } from '../core/time.ts';
-import { diagnoseIn, type Examination } from '../engine/diagnose.ts';
+import { diagnoseIn, type DiagnoseOptions, type Examination } from '../engine/diagnose.ts';
 import { plain, type Terminal } from './terminal.ts';
 
 const MAX_READING_TIME = 15 * MINUTE;
@@ -17,7 +17,20 @@ export type Reading = Examination & {
   calls: number;
   /** Some service could not be reached. */
   isPartial: boolean;
+  endedAt: number;
 };
+
+export type Authority = Pick<DiagnoseOptions, 'actor' | 'otherTrees' | 'plannedVersion'>;
+
+export interface Reader {
+  aws: Aws;
+  terminal: Terminal;
+  /** For a stack that `unstuck delete` has chosen. */
+  authority?: () => Authority;
+}
+
+/** Diagnoses share the request rates, so more at once would only make each one older by the time that it ends. */
+export const DIAGNOSES_AT_ONCE = 4;
 
 interface Patience {
   pause: number;
@@ -27,10 +40,9 @@ interface Patience {
 }
 
 async function readThroughOutage(
-  aws: Aws,
+  { aws, terminal, authority }: Reader,
   target: Target,
   memory: Memory,
-  terminal: Terminal,
   { pause, whileDown, whilePartlyDown }: Patience,
 ): Promise<Reading> {
   const lastMoment = aws.calls?.limits.deadline ?? Infinity;
@@ -43,10 +55,15 @@ async function readThroughOutage(
     const reading = aws.fresh({ deadline: Math.min(lastMoment, now + MAX_READING_TIME) });
     let cause: string | undefined;
     try {
-      const examination = await diagnoseIn(reading, target, { actor: { type: 'user' }, memory, now });
+      const examination = await diagnoseIn(reading, target, { actor: { type: 'user' }, ...authority?.(), memory, now });
       [cause] = reading.calls?.sawOutage ? uncheckedIn(examination.diagnosis) : [];
       if (!cause || hasLasted('partlyDown', whilePartlyDown))
-        return { ...examination, calls: reading.calls?.count ?? 0, isPartial: cause !== undefined };
+        return {
+          ...examination,
+          calls: reading.calls?.count ?? 0,
+          isPartial: cause !== undefined,
+          endedAt: terminal.now(),
+        };
     } catch (error) {
       if (!isOutage(error) || hasLasted('down', whileDown)) throw error;
       cause = describeFailure(error);
@@ -62,7 +79,7 @@ async function readThroughOutage(
 /** An endpoint that has never answered is more likely wrong than down, so this gives up soon. */
 export async function firstReading(aws: Aws, target: Target, terminal: Terminal): Promise<Reading> {
   const patience = { pause: 2 * SECOND, whileDown: SECOND, whilePartlyDown: SECOND };
-  const reading = await readThroughOutage(aws, target, emptyMemory(), terminal, patience);
+  const reading = await readThroughOutage({ aws, terminal }, target, emptyMemory(), patience);
   const { type, phase } = reading.diagnosis.subject;
   // An id that names nothing is more likely a typo, or the wrong region, than good news.
   if (type === 'resource' && phase === 'deleted') throw new TargetError(`There is no ${target.id} in ${aws.region}.`);
@@ -71,14 +88,13 @@ export async function firstReading(aws: Aws, target: Target, terminal: Terminal)
 
 /** It waits for AWS until the deadline. A single service that stays down becomes a failed look-up, and is waited for once. */
 export function laterReading(
-  aws: Aws,
-  { diagnosis, isPartial }: Reading,
+  reader: Reader,
+  { diagnosis, isPartial }: Pick<Reading, 'diagnosis'> & { isPartial?: boolean },
   memory: Memory,
-  terminal: Terminal,
   pause: number,
 ): Promise<Reading> {
   // By ARN: a name can pass to a new stack while this one is waited for.
   const target = { type: diagnosis.subject.type, id: diagnosis.subject.id };
   const whilePartlyDown = isPartial ? 0 : Math.min(PARTIAL_OUTAGE.polls * pause, PARTIAL_OUTAGE.time);
-  return readThroughOutage(aws, target, memory, terminal, { pause, whileDown: Infinity, whilePartlyDown });
+  return readThroughOutage(reader, target, memory, { pause, whileDown: Infinity, whilePartlyDown });
 }

@@ -1,11 +1,11 @@
 import pMap from 'p-map';
 import type { Aws } from '../aws/aws.ts';
-import type { Diagnosis } from '../core/diagnosis.ts';
-import { count, listOf } from '../core/words.ts';
 import { enabledRegions, type RegionScan, scanRegion } from '../engine/scan.ts';
 import { jsonReport } from './json-report.ts';
+import { printReport } from './report/print.ts';
+import { scanReport } from './report/scan.ts';
 import { type CommonOptions, withAws } from './session.ts';
-import { asJson, type ExitStatus, plain, type Terminal } from './terminal.ts';
+import { asJson, type ExitStatus, type Terminal } from './terminal.ts';
 
 export interface ScanOptions extends CommonOptions {
   allRegions?: boolean;
@@ -23,53 +23,37 @@ async function scanAll(aws: Aws, options: ScanOptions, terminal: Terminal): Prom
   return pMap(regions, scanOne, { concurrency: REGIONS_AT_ONCE });
 }
 
-function entry({ subject, blockers }: Diagnosis): string[] {
-  const causes = blockers.filter(({ step }) => !step?.retry);
-  const cost = causes.reduce((sum, { monthlyCost = 0 }) => sum + monthlyCost, 0);
-  const names = listOf(
-    causes.map(({ label, tier }) => `${label} [${tier}]`),
-    3,
-  );
-  return [
-    subject.type === 'stack'
-      ? `${subject.region}  stack ${subject.name} is ${subject.status}`
-      : `${subject.region}  cluster ${subject.name} is not in EKS: it was deleted, or runs outside EKS`,
-    `  ${causes.length > 0 ? `${subject.type === 'stack' ? 'Held by' : 'Tagged for it:'} ${names}.` : 'Unstuck finds nothing that holds it now.'}`,
-    ...(cost > 0 ? [`  About $${Math.ceil(cost)} a month, at us-east-1 list prices.`] : []),
-    `  Target: ${subject.id}`,
-  ];
-}
-
 export async function scanCommand(options: ScanOptions, terminal: Terminal): Promise<ExitStatus> {
   const scans = await withAws(options, { clock: terminal }, (aws) => scanAll(aws, options, terminal));
-  const stacks = scans.flatMap((scan) => scan.stacks);
+  const longestFirst = <Stack extends { since?: number }>(stacks: Stack[]): Stack[] =>
+    stacks.toSorted((a, b) => (a.since ?? terminal.now()) - (b.since ?? terminal.now()));
+  const stacks = longestFirst(scans.flatMap((scan) => scan.stacks));
+  const halted = longestFirst(
+    scans.flatMap(({ region, ...scan }) => scan.halted.map((stack) => ({ ...stack, region }))),
+  );
   const clusters = scans.flatMap((scan) => scan.clusters);
   const errors = scans.flatMap(({ region, errors: messages }) => messages.map((message) => ({ region, message })));
   const hasFailed =
     stacks.length + clusters.length === 0 && errors.length > 0 && scans.every((scan) => scan.errors.length > 0);
 
   if (options.json) {
-    const regions = scans.map(({ region }) => region);
-    const blockers = [...stacks, ...clusters].flatMap((diagnosis) => jsonReport(diagnosis).blockers);
-    const failure = hasFailed && { finished: false, error: errors[0]?.message };
+    const asTime = (time?: number): string | undefined =>
+      time === undefined ? undefined : new Date(time).toISOString();
+    const reports = {
+      stacks: stacks.map(({ diagnosis, since }) => ({ ...jsonReport(diagnosis), stuckSince: asTime(since) })),
+      clusters: clusters.map(jsonReport),
+    };
     terminal.print(
       asJson({
-        regions,
-        stacks: stacks.map(jsonReport),
-        clusters: clusters.map(jsonReport),
-        blockers,
+        regions: scans.map(({ region }) => region),
+        ...reports,
+        otherStacks: halted.map((stack) => ({ ...stack, since: asTime(stack.since) })),
+        blockers: [...reports.stacks, ...reports.clusters].flatMap(({ blockers }) => blockers),
         errors,
-        ...failure,
+        ...(hasFailed && { finished: false, error: errors[0]?.message }),
       }),
     );
-  } else {
-    const lines = [
-      ...[...stacks, ...clusters].flatMap(entry),
-      ...errors.map(({ region, message }) => `${region}  could not be read in full. ${message}`),
-      `Found ${count(stacks.length, 'stuck stack')} and the leftovers of ${count(clusters.length, 'cluster')}.`,
-    ];
-    terminal.print(lines.map(plain).join('\n'));
-  }
+  } else printReport(scanReport({ stacks, halted, clusters, errors }, options, terminal.now()), options, terminal);
   if (hasFailed) return 2;
   return stacks.length + clusters.length + errors.length > 0 ? 1 : 0;
 }

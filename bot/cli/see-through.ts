@@ -1,44 +1,62 @@
-// The loop of `fix`: ask, take the steps, wait, and diagnose again.
-import type { Aws } from '../aws/aws.ts';
+// The loop for one target: ask, take the steps, wait, and diagnose again.
 import { OutOfTimeError } from '../aws/calls.ts';
-import type { DeniedChanges } from '../aws/denied-changes.ts';
 import type { Diagnosis } from '../core/diagnosis.ts';
 import { deniedIn, type Memory } from '../core/memory.ts';
 import { type Approval, endIfHeld } from '../core/rules/approval.ts';
 import { MINUTE, SECOND } from '../core/time.ts';
 import { act, type Host, type PassResult } from '../engine/execute.ts';
 import type { Consent } from './consent.ts';
-import { laterReading, type Reading } from './reading.ts';
-import { plain, type Terminal } from './terminal.ts';
+import type { TargetProgress } from './progress.ts';
+import { type Authority, laterReading, type Reading } from './reading.ts';
+import type { Run } from './run.ts';
 import { Waiter } from './waiting.ts';
 
-export type FixOutcome = 'finished' | 'needs-person' | 'declined' | 'timed-out';
+/** `left`: a stack that had to go first is still there. */
+export type Outcome = 'finished' | 'needs-person' | 'declined' | 'timed-out' | 'left';
 
 /** Kept up to date, so that it can be reported however the run ends. */
-export interface FixProgress {
+export interface TargetState {
   diagnosis: Diagnosis;
+  memory: Memory;
   taken: PassResult['taken'];
   /** Every IAM action that a step of the plan has called for. */
   actions: Set<string>;
+  outcome?: Outcome;
   /** What was not read in time. */
   unread?: string;
 }
 
-export interface FixRun {
-  aws: Aws;
-  terminal: Terminal;
+export const stateFrom = ({ diagnosis, memory }: Pick<Reading, 'diagnosis' | 'memory'>): TargetState => ({
+  diagnosis,
+  memory,
+  taken: [],
+  actions: new Set(),
+});
+
+/** What `unstuck delete` adds for each of its stacks. */
+export interface Chosen {
+  authority: () => Authority;
+  /** Those of the confirmed plan. */
+  approvals: Approval[];
+  onReading(reading: Reading): void;
+  /** Waits for the other stacks that this diagnosis has to wait for. False if they are waiting for this one. */
+  awaitOthers(diagnosis: Diagnosis): Promise<boolean>;
+}
+
+export interface Job {
+  state: TargetState;
   consent: Consent;
-  /** Whether `consent` asks somebody. */
-  asks: boolean;
-  deniedChanges: DeniedChanges;
-  pollInterval: number;
-  deadline: number;
+  display: TargetProgress;
+  chosen?: Chosen;
 }
 
 /** A long step pauses this often, so that the account is read again before it goes on. */
 const MAX_ROUND = 5 * MINUTE;
+/** A reading that has lain for longer, behind a question or other targets, is made again before any step. */
+const MAX_READING_AGE = 5 * SECOND;
 
-function hostFor({ aws, terminal, deadline, deniedChanges }: FixRun, progress: FixProgress): Host {
+function hostFor({ regions, terminal, deadline, deniedChanges }: Run, { state, display }: Job): Host {
+  const aws = regions.in(state.diagnosis.subject.region);
   const roundEnds = Math.min(deadline, terminal.now() + MAX_ROUND);
   return {
     now: () => terminal.now(),
@@ -54,61 +72,85 @@ function hostFor({ aws, terminal, deadline, deniedChanges }: FixRun, progress: F
       const { blocker, skips } = action;
       const summary = [...skips, blocker].map(({ step }) => step.summary).join('. ');
       const record = blocker.step.record ? ` (${blocker.step.record})` : '';
-      if (outcome.result === 'done') terminal.note(plain(`Done: ${summary}${record}`));
-      if (outcome.result === 'failed') terminal.note(plain(`Failed: ${summary}. ${outcome.error}`));
-      if (outcome.result !== 'unfinished') progress.taken.push({ ...action, ...outcome });
+      if (outcome.result === 'done')
+        display.note(`${blocker.step.retry?.isFirst ? 'Started' : 'Done'}: ${summary}${record}`);
+      if (outcome.result === 'failed') display.note(`Failed: ${summary}. ${outcome.error}`);
+      if (outcome.result !== 'unfinished') state.taken.push({ ...action, ...outcome });
       return Promise.resolve();
     },
-    report: ({ blocker }, text) => terminal.note(plain(`${blocker.step.summary}: ${text}`)),
+    report: ({ blocker }, text) => display.note(`${blocker.step.summary}: ${text}`),
   };
 }
 
-function noteReading(progress: FixProgress, reading: Reading): Reading {
-  progress.diagnosis = reading.diagnosis;
+function noteReading({ state, chosen }: Job, reading: Reading): Reading {
+  state.diagnosis = reading.diagnosis;
+  state.memory = reading.memory;
   const steps = reading.diagnosis.blockers.flatMap(({ tier, step }) => (step && tier !== 'manual' ? step : []));
   for (const { actions } of steps.flatMap(({ permissions }) => permissions))
-    actions.forEach((action) => progress.actions.add(action));
+    actions.forEach((action) => state.actions.add(action));
+  chosen?.onReading(reading);
   return reading;
 }
 
-async function loop(run: FixRun, first: Reading, progress: FixProgress): Promise<FixOutcome> {
-  const { aws, terminal, consent, asks, deniedChanges, pollInterval, deadline } = run;
-  const waiter = new Waiter(aws, terminal, pollInterval, deadline);
-  let reading = noteReading(progress, first);
-  const readAgain = async (memory: Memory): Promise<Reading> =>
+/** A step that a person has refused is not taken unattended either. */
+function withDeclined(reading: Reading, { declined }: Consent): Reading {
+  const blockers = reading.diagnosis.blockers.map((blocker) =>
+    blocker.tier === 'auto' && declined.has(blocker.key) ? { ...blocker, tier: 'approval' as const } : blocker,
+  );
+  return { ...reading, diagnosis: { ...reading.diagnosis, blockers } };
+}
+
+async function loop(run: Run, job: Job, first?: Reading): Promise<Outcome> {
+  const { terminal, deniedChanges, poller, deadline } = run;
+  const { state, consent, display, chosen } = job;
+  const reader = { aws: run.regions.in(state.diagnosis.subject.region), terminal, authority: chosen?.authority };
+  const read = async (memory: Memory, earlier: Reading | TargetState): Promise<Reading> =>
     noteReading(
-      progress,
-      await laterReading(aws, reading, { ...memory, deniedActions: deniedChanges.actions }, terminal, pollInterval),
+      job,
+      await run.inTurn(() =>
+        laterReading(reader, earlier, { ...memory, deniedActions: deniedChanges.actions }, poller.interval),
+      ),
     );
-  let approvals: Approval[] = [];
-  let wasProgressing = false;
+  const waiter = new Waiter(poller, terminal, display, deadline);
+  let reading = first ? noteReading(job, first) : await read(state.memory, state);
+  let approvals = chosen?.approvals ?? [];
+  // The stacks before a chosen one have only just gone.
+  let wasProgressing = chosen !== undefined;
 
   for (;;) {
-    const askedAt = terminal.now();
+    if (chosen && reading.diagnosis.blockers.some(({ afterStacks }) => afterStacks)) {
+      if (!(await chosen.awaitOthers(reading.diagnosis))) return 'needs-person';
+      if (terminal.now() >= deadline) return 'timed-out';
+      reading = await read(reading.memory, reading);
+      continue;
+    }
     approvals = endIfHeld(approvals, reading.diagnosis.blockers);
-    const given = await consent(reading.diagnosis, approvals);
+    const given = await consent.obtain(reading.diagnosis, approvals);
     if (!given) return 'declined';
-    // Somebody may have taken a long time to answer.
-    if ((asks && given !== approvals) || terminal.now() - askedAt > SECOND) reading = await readAgain(reading.memory);
+    if ((consent.asks && given !== approvals) || terminal.now() - reading.endedAt > MAX_READING_AGE)
+      reading = await read(reading.memory, reading);
 
-    const host = hostFor(run, progress);
-    const result = await act(reading, endIfHeld(given, reading.diagnosis.blockers), host);
+    const host = hostFor(run, job);
+    const result = await act(withDeclined(reading, consent), endIfHeld(given, reading.diagnosis.blockers), host);
     approvals = result.approvals;
     if (result.outlook === 'finished') return 'finished';
+    // A live stack that somebody has protected is left, even if they lift that a moment later.
+    if (chosen && reading.diagnosis.subject.phase === 'live' && reading.diagnosis.subject.protection)
+      return 'needs-person';
     // While things are going, one reading can catch them half gone, so a dead end is confirmed by a second.
     if (result.outlook === 'needs-person' && !wasProgressing) return 'needs-person';
     wasProgressing = result.outlook === 'progressing';
     if (terminal.now() >= deadline) return 'timed-out';
 
-    if (result.outdated) terminal.note(`${result.outdated} Diagnosing again.`);
+    if (result.outdated) display.note(`${result.outdated} Diagnosing again.`);
     await waiter.untilDue(reading, result, !wasProgressing || result.outdated !== undefined || host.outOfTime());
-    reading = await readAgain(result.memory);
+    reading = await read(result.memory, reading);
   }
 }
 
-export const seeThrough = (run: FixRun, first: Reading, progress: FixProgress): Promise<FixOutcome> =>
-  loop(run, first, progress).catch((error: unknown) => {
+export const seeThrough = (run: Run, job: Job, first?: Reading): Promise<Outcome> =>
+  loop(run, job, first).catch((error: unknown) => {
     if (!(error instanceof OutOfTimeError) || run.terminal.now() < run.deadline) throw error;
-    progress.unread = error.message;
+    job.state.unread = error.message;
     return 'timed-out';
   });

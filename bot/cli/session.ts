@@ -3,30 +3,31 @@ import pTimeout from 'p-timeout';
 import { Aws } from '../aws/aws.ts';
 import { Calls, type Limits, OutOfTimeError } from '../aws/calls.ts';
 import { Pacer } from '../aws/pacer.ts';
-import type { Target } from '../core/target.ts';
 import type { Clock } from '../core/time.ts';
 
 export interface CommonOptions {
   region?: string;
   profile?: string;
   json?: boolean;
+  markdown?: boolean;
 }
 
 export class UsageError extends Error {
   override name = 'UsageError';
 }
 
-/** The region comes from the target, then `--region`, then the SDK's usual settings. */
-async function connect(options: CommonOptions, limits: Limits, target?: Target): Promise<Aws> {
-  const profile = options.profile?.trim();
+export const REGION = /^[a-z]{2,4}(-[a-z]+)+-\d+$/;
+
+export function askedRegion(options: CommonOptions): string | undefined {
   const asked = options.region?.trim().toLowerCase();
-  if (asked !== undefined && !/^[a-z]{2,4}(-[a-z]+)+-\d+$/.test(asked)) {
-    throw new UsageError(`${JSON.stringify(options.region)} is not a region. One looks like eu-west-1.`);
-  }
-  if (asked && target?.region && asked !== target.region) {
-    throw new UsageError(`The target is in ${target.region}, but --region says ${asked}.`);
-  }
-  const { config } = new STSClient({ profile, region: target?.region ?? asked });
+  if (asked === undefined || REGION.test(asked)) return asked;
+  throw new UsageError(`${JSON.stringify(options.region)} is not a region. One looks like eu-west-1.`);
+}
+
+/** The region comes from `--region`, then from what was chosen, then from the SDK's usual settings. */
+async function connect(options: CommonOptions, limits: Limits, chosenRegion?: string): Promise<Aws> {
+  const profile = options.profile?.trim();
+  const { config } = new STSClient({ profile, region: askedRegion(options) ?? chosenRegion });
   const region = await config.region().catch((cause: unknown) => {
     throw new UsageError('No AWS region is set. Pass --region, or set AWS_REGION.', { cause });
   });
@@ -45,10 +46,10 @@ async function connect(options: CommonOptions, limits: Limits, target?: Target):
 /** Runs a command's work with a connection to AWS, and closes that afterwards. */
 export async function withAws<Result>(
   options: CommonOptions,
-  { target, clock, ...limits }: { target?: Target; clock: Clock } & Omit<Limits, 'pacer'>,
+  { region, clock, ...limits }: { region?: string; clock: Clock } & Omit<Limits, 'pacer'>,
   work: (aws: Aws) => Promise<Result>,
 ): Promise<Result> {
-  const aws = await connect(options, { ...limits, pacer: new Pacer(clock) }, target);
+  const aws = await connect(options, { ...limits, pacer: new Pacer(clock) }, region);
   try {
     return await work(aws);
   } finally {

@@ -1,5 +1,6 @@
 import { createInterface } from 'node:readline/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { createLogUpdate } from 'log-update';
 import type { Clock } from '../core/time.ts';
 
 /** 0: nothing blocks. 1: something blocks, or is left. 2: bad usage, or an error. */
@@ -14,6 +15,10 @@ export interface Terminal extends Clock {
   /** Absent when nobody is there to answer. */
   ask?: (question: string) => Promise<string>;
   colour: boolean;
+  /** Absent unless standard output is a terminal. */
+  columns?: number;
+  /** Replaces the lines that stay below all other output. Absent unless standard error is a terminal. */
+  showLive?: (text: string) => void;
   /** The listener runs when a signal is about to end the process. */
   beforeSignal?(listener: (signal: string) => void): void;
 }
@@ -50,12 +55,47 @@ function beforeSignal(listener: (signal: string) => void): void {
   }
 }
 
-export const processTerminal = (): Terminal => ({
-  print: (text) => void process.stdout.write(`${text}\n`),
-  note: (text) => void process.stderr.write(`${text}\n`),
-  ask: process.stdin.isTTY ? ask : undefined,
-  colour: Boolean(process.stdout.isTTY) && !process.env.NO_COLOR && process.stdout.hasColors(),
-  beforeSignal,
-  now: Date.now,
-  sleep,
-});
+export function processTerminal(): Terminal {
+  const { stdin, stdout, stderr, env } = process;
+  const liveArea = stderr.isTTY && env.TERM !== 'dumb' ? createLogUpdate(stderr, { showCursor: true }) : undefined;
+  let live = '';
+  let isAsking = false;
+  /** What is written while a question is open waits for its answer. */
+  const held: (() => void)[] = [];
+
+  const draw = (): void => (live && !isAsking ? liveArea?.(live) : liveArea?.clear());
+  const write = (stream: NodeJS.WriteStream, text: string): void => {
+    if (isAsking) return void held.push(() => write(stream, text));
+    liveArea?.clear();
+    stream.write(`${text}\n`);
+    draw();
+  };
+  const askAlone = async (question: string): Promise<string> => {
+    isAsking = true;
+    draw();
+    const answer = await ask(question);
+    isAsking = false;
+    held.splice(0).forEach((later) => later());
+    return answer;
+  };
+  const showLive = (text: string): void => {
+    live = text;
+    if (!isAsking) draw();
+  };
+
+  return {
+    print: (text) => write(stdout, text),
+    note: (text) => write(stderr, text),
+    ask: stdin.isTTY ? askAlone : undefined,
+    colour: Boolean(stdout.isTTY) && !env.NO_COLOR && stdout.hasColors(),
+    columns: stdout.columns || undefined,
+    showLive: liveArea && showLive,
+    beforeSignal: (listener) =>
+      beforeSignal((signal) => {
+        isAsking = false;
+        listener(signal);
+      }),
+    now: Date.now,
+    sleep,
+  };
+}

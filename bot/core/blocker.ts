@@ -2,6 +2,7 @@ import type { ClusterTie } from './cluster.ts';
 import type { Subnets } from './connectivity.ts';
 import type { CheckedResource } from './facts.ts';
 import type { Retry } from './retry.ts';
+import type { Tags } from './tags.ts';
 
 /** From the most permissive to the strictest. */
 export const TIERS = ['auto', 'approval', 'wait', 'manual'] as const;
@@ -98,6 +99,11 @@ export interface Blocker {
   /** The deleted cluster, stack or blocker that left it. A leftover need not hold anything. */
   leftoverOf?: string;
 
+  /** The other chosen root stacks that it goes with, by ARN. It is only a matter of order. */
+  afterStacks?: string[];
+  /** Whose it is, for a `manual` blocker. */
+  owner?: { stack?: string; tags: Tags };
+
   /** It is waited for until this time, when nothing in the account will show a change. */
   waitEndsAt?: number;
   /** A look-up about it that failed, as a sentence. */
@@ -127,6 +133,12 @@ export type Actionable = Blocker & { step: Step };
 
 export const isActionable = (blocker: Blocker): blocker is Actionable =>
   blocker.step !== undefined && (blocker.tier === 'auto' || blocker.tier === 'approval');
+
+/** The step starts the delete of a live stack. */
+export const isFirstDelete = ({ step }: Blocker): boolean => step?.retry?.isFirst === true;
+
+/** Another chosen stack deletes it, so it is no blocker to show. */
+export const isOnlyOrder = ({ afterStacks, step }: Blocker): boolean => afterStacks !== undefined && !step;
 
 /** The step would do harm that is worth doing only if the delete can go on. */
 export const isCostly = ({ step }: Blocker): boolean => step?.impact === 'destroys' || step?.impact === 'disrupts';

@@ -14,7 +14,7 @@ export interface ClusterRecord {
 /** What EKS says about a name today. */
 export interface ExistingCluster {
   vpcId?: string;
-  /** `stack`: the doomed stack has yet to delete it. `underway`: it is known, and being deleted by other means. */
+  /** `stack`: a doomed stack has yet to delete it. `underway`: it is known, and being deleted by other means. */
   deletion?: 'stack' | 'underway';
 }
 

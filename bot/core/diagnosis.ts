@@ -25,6 +25,8 @@ export interface Subject {
   /** When somebody other than Unstuck asked for this deletion. Times are epoch milliseconds throughout. */
   requestedAt?: number;
   forced?: boolean;
+  /** CloudFormation cancelled its last delete, because an export was in use. */
+  cancelled?: boolean;
   /** Why nothing in it may be touched, as a sentence. */
   protection?: string;
   link?: string;
@@ -80,8 +82,17 @@ export interface BotActor {
   watchingSince?: number;
 }
 
+export interface UserActor {
+  type: 'user';
+  /** When this person chose the stack with `unstuck delete`. Nothing else lets a live stack be deleted. */
+  choseAt?: number;
+}
+
 /** Whose permissions the steps would use. */
-export type Actor = { type: 'user' } | BotActor;
+export type Actor = UserActor | BotActor;
+
+export const hasChosen = (actor: Actor): actor is Required<UserActor> =>
+  actor.type === 'user' && actor.choseAt !== undefined;
 
 /** All that the rules know besides the blockers. */
 export interface Situation {

@@ -22,7 +22,8 @@ export const known = <Value>(value: Value): Fact<Value> => ({ known: true, value
 export type Owner =
   | { is: 'this-stack' | 'none' }
   | { is: 'retained'; stack: string }
-  | { is: 'other-stack'; stack: string; deleting: boolean }
+  /** `goesWith` is the ARN of the chosen root stack whose delete takes it. */
+  | { is: 'other-stack'; stack: string; deleting: boolean; goesWith?: string }
   | { is: 'other-account'; account: string };
 
 export interface Protection {
@@ -65,3 +66,12 @@ export const valueOf = <Value>(fact: Fact<Value>): Value | undefined => (fact.kn
 
 export const unknownsIn = (checked: CheckedResource[]): Unknown[] =>
   checked.flatMap(({ facts }) => Object.values<Fact<unknown>>({ ...facts }).filter((fact) => !fact.known));
+
+/** The other chosen stacks whose delete takes any of these. Nothing if there is none. */
+export function chosenOwnersOf(checked: CheckedResource[]): string[] | undefined {
+  const roots = checked.flatMap(({ facts }) => {
+    const owner = valueOf(facts.owner);
+    return (owner?.is === 'other-stack' && owner.goesWith) || [];
+  });
+  return roots.length > 0 ? [...new Set(roots)] : undefined;
+}

@@ -1,4 +1,4 @@
-import { type Actionable, type Blocker, isActionable } from './blocker.ts';
+import { type Actionable, type Blocker, isActionable, isCostly, isFirstDelete } from './blocker.ts';
 import { type Diagnosis, isFinished } from './diagnosis.ts';
 import type { CheckedResource } from './facts.ts';
 import { Graph } from './graph.ts';
@@ -16,11 +16,27 @@ export interface Plan {
   ready: Actionable[];
   /** The allowed skips, which the retry carries out. */
   skips: Actionable[];
+  /** A live stack's delete, where only leaked interfaces are in its way. It is taken once all of `ready` is done. */
+  last?: Actionable;
   outlook: Outlook;
+}
+
+/** Rule 2: nothing is done to a live stack unless its delete is set to follow. */
+function forLiveStack(plan: Plan, firstDelete: Actionable | undefined, graph: Graph, going: Set<Blocker>): Plan {
+  if (!firstDelete || !going.has(firstDelete)) return { ready: [], skips: [], outlook: plan.outlook };
+  const inTheWay = graph.prerequisitesOf(firstDelete);
+  // What is waited for may stay after all.
+  if (inTheWay.some(({ tier }) => tier === 'wait'))
+    return { ...plan, ready: plan.ready.filter((blocker) => !isCostly(blocker)) };
+  const areOnlyLeaks = [...inTheWay, ...plan.ready].every((blocker) =>
+    plan.ready.some((ready) => ready === blocker && ready.step.impact === 'none'),
+  );
+  return areOnlyLeaks ? { ...plan, last: firstDelete } : plan;
 }
 
 export function planFor(diagnosis: Diagnosis, approvals: Approval[], now: number): Plan {
   const { subject, blockers } = diagnosis;
+  if (blockers.some(({ afterStacks }) => afterStacks)) return { ready: [], skips: [], outlook: 'progressing' };
   const graph = new Graph(blockers);
   const allowed = blockers
     .filter(isActionable)
@@ -52,7 +68,13 @@ export function planFor(diagnosis: Diagnosis, approvals: Approval[], now: number
     (retry !== undefined && going.has(retry)) ||
     (blockers.length > 0 && blockers.every((blocker) => going.has(blocker) && !blocker.step?.skip));
   if (isFinished(diagnosis)) return { ready, skips, outlook: 'finished' };
-  return { ready, skips, outlook: progressing ? 'progressing' : 'needs-person' };
+  const firstDelete = blockers.find(isFirstDelete);
+  const plan: Plan = {
+    ready,
+    skips,
+    outlook: (firstDelete ? going.has(firstDelete) : progressing) ? 'progressing' : 'needs-person',
+  };
+  return firstDelete ? forLiveStack(plan, retry, graph, going) : plan;
 }
 
 /** A retry that needs approval for its data stores needs none once they are all empty. */

@@ -14,6 +14,9 @@ const WRAPPINGS: [RegExp, string][] = [
   [/\s+/g, ' '],
 ];
 
+/** A delete that an export stops never fails: the stack returns to its old status, with one of these reasons. */
+export const CANCELLED_DELETE_PREFIXES = ['Delete canceled', 'Export '];
+
 /** AWS's own words, without the request ids and handler boilerplate around them. */
 export function unwrapReason(reason: string): string {
   const text = WRAPPINGS.reduce((rest, [pattern, kept]) => rest.replace(pattern, kept), reason.trim()).trim();

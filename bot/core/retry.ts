@@ -4,7 +4,9 @@ import { dateOf } from './time.ts';
 import { count, listOf } from './words.ts';
 
 export interface Retry {
-  /** The failed resources and their stacks: nothing may hold these. */
+  /** It is no retry, but the first delete of a live stack that a person has chosen. The same rules judge it. */
+  isFirst?: boolean;
+  /** The failed resources and their stacks, or all that a chosen stack has: nothing may hold these. */
   needsFree: string[];
   /** The failures that Unstuck does not know, and whether each has outlasted one of its retries unchanged. */
   unrecognised: { id: string; label: string; isRepeated: boolean }[];
@@ -26,14 +28,21 @@ export function describeDataStore({ label, facts }: CheckedResource): string {
   return details.length > 0 ? `${label} (${details.join(', ')})` : label;
 }
 
+export type Deletions = Pick<Retry, 'wouldDelete' | 'clusters'>;
+
 /** Names each data store and cluster, and counts the rest. */
-export function describeDeletions({ wouldDelete, clusters }: Retry): string {
+export function listDeletions({ wouldDelete, clusters }: Deletions): string {
   const named = [...dataStoresIn(wouldDelete).map(describeDataStore), ...clusters];
   const others = wouldDelete.length - named.length;
   const rest = others > 0 ? [count(others, named.length > 0 ? 'other resource' : 'resource')] : [];
-  return wouldDelete.length === 0
-    ? 'The retry has no resource left to delete.'
-    : `The retry deletes ${listOf([...named, ...rest], Infinity)}.`;
+  return listOf([...named, ...rest], Infinity);
+}
+
+export function describeDeletions(retry: Retry): string {
+  const actor = retry.isFirst ? 'CloudFormation' : 'The retry';
+  return retry.wouldDelete.length === 0
+    ? `${actor} has no resource left to delete.`
+    : `${actor} deletes ${listDeletions(retry)}.`;
 }
 
 const ITEM_STEPS = [10, 100];

@@ -1,7 +1,7 @@
 /** What somebody points Unstuck at. An ARN or a console URL also tells the region. */
 export interface Target {
   type: 'stack' | 'resource' | 'cluster';
-  /** A stack's name or ARN, an EC2 id, or a cluster's ARN. */
+  /** A stack's name or ARN, an EC2 id, or a cluster's ARN. A name that no stack has may turn out to be something else. */
   id: string;
   region?: string;
   account?: string;
@@ -22,9 +22,21 @@ export const RESOURCE_TYPES: Record<string, string> = {
   acl: 'AWS::EC2::NetworkAcl',
 };
 
+/** These are targets only when a person names them, and a stack with such a name comes first. */
+export const TARGET_TYPES: Record<string, string> = {
+  ...RESOURCE_TYPES,
+  eni: 'AWS::EC2::NetworkInterface',
+  nat: 'AWS::EC2::NatGateway',
+};
+
+const idPattern = (types: Record<string, string>): RegExp =>
+  new RegExp(`^(${Object.keys(types).join('|')})-([0-9a-f]{8}|[0-9a-f]{17})$`, 'i');
+
 const MAX_TARGET_LENGTH = 4096;
-const RESOURCE_ID = new RegExp(`^(${Object.keys(RESOURCE_TYPES).join('|')})-([0-9a-f]{8}|[0-9a-f]{17})$`, 'i');
-const STACK_NAME = /^[a-z][-a-z0-9]{0,127}$/i;
+const RESOURCE_ID = idPattern(RESOURCE_TYPES);
+export const TARGET_ID = idPattern(TARGET_TYPES);
+export const CLUSTER_NAME = /^[0-9a-z][-\w]{0,99}$/i;
+export const STACK_NAME = /^[a-z][-a-z0-9]{0,127}$/i;
 const ARN = /^arn:(aws[-a-z]*):([a-z0-9]+):([-a-z0-9]+):(\d{12}):([-a-z]+)\/([-\w]+)(?:\/([-0-9a-f]+))?$/i;
 const CONSOLE_HOST = /(^|\.)console\.(aws\.amazon\.com|amazonaws\.cn|amazonaws-us-gov\.com)$/;
 const REGION = /(?:[?&]region=|\/\/|\.)([a-z]{2}(?:-[a-z]+)+-\d)(?=[.&#]|$)/g;
@@ -39,7 +51,7 @@ function fromArn(text: string): Target | undefined {
     return { type: 'stack', id: `${prefix}/${uuid}`, region, account };
   }
   if (service === 'eks' && type === 'cluster' && !uuid) return { type: 'cluster', id: prefix, region, account };
-  if (service === 'ec2' && RESOURCE_ID.test(name)) return { type: 'resource', id: name.toLowerCase(), region, account };
+  if (service === 'ec2' && TARGET_ID.test(name)) return { type: 'resource', id: name.toLowerCase(), region, account };
   return undefined;
 }
 
@@ -50,27 +62,41 @@ function fromConsoleUrl(text: string): Target {
   const url = text.replace(/%(3A|2F|3D|23|26|3F)/gi, decodeURIComponent);
   const region = [...url.matchAll(REGION)].at(-1)?.[1];
   const stack = /[?&]stackId=([^&#]+)/.exec(url)?.[1];
-  if (stack) return { region, ...parseTarget(stack) };
-  const ids = new Set(url.split(/[^-\w]/).filter((word) => RESOURCE_ID.test(word)));
+  // With several sessions open, the console puts the account in its host name.
+  const account = /^(\d{12})-/.exec(new URL(text).hostname)?.[1];
+  if (stack) {
+    const target = { region, account, ...parseTarget(stack) };
+    if (!account || account === target.account) return target;
+    throw new TargetError(`That URL names two accounts, ${account} and ${target.account}. Give the stack’s ARN.`);
+  }
+  const words = url.split(/[^-\w]/);
+  const idsLike = (pattern: RegExp): Set<string> => new Set(words.filter((word) => pattern.test(word)));
+  const ids = idsLike(RESOURCE_ID).size > 0 ? idsLike(RESOURCE_ID) : idsLike(TARGET_ID);
   const [id] = ids;
   if (ids.size > 1) throw new TargetError(`That URL names several resources (${[...ids].join(', ')}). Give one id.`);
-  if (id) return { type: 'resource', id: id.toLowerCase(), region };
+  if (id) return { type: 'resource', id: id.toLowerCase(), region, account };
   const cluster = /\/eks\/.*clusters\/([-\w]+)/.exec(url)?.[1];
-  if (cluster) return { type: 'cluster', id: cluster, region };
+  if (cluster) return { type: 'cluster', id: cluster, region, account };
   throw new TargetError('That console URL names no stack, cluster or network resource.');
+}
+
+/** Without the spaces and quotes that come along when people paste it. */
+export function trimmed(pasted: string): string {
+  if (pasted.length > MAX_TARGET_LENGTH) throw new TargetError(`A target has at most ${MAX_TARGET_LENGTH} characters.`);
+  return pasted.replace(/^[\s\u200b"'`“‘<]+/, '').replace(/[\s\u200b"'`”’>]+$/, '');
 }
 
 /** Takes a target as people paste it. A cluster from a console URL has only its name for an id. */
 export function parseTarget(pasted: string): Target {
-  if (pasted.length > MAX_TARGET_LENGTH) throw new TargetError(`A target has at most ${MAX_TARGET_LENGTH} characters.`);
-  const text = pasted.replace(/^[\s\u200b"'`“‘<]+/, '').replace(/[\s\u200b"'`”’>]+$/, '');
+  const text = trimmed(pasted);
   if (/^https?:\/\//i.test(text)) return fromConsoleUrl(text);
+  if (CONSOLE_HOST.test(text.split('/')[0]?.toLowerCase() ?? '')) return fromConsoleUrl(`https://${text}`);
   if (RESOURCE_ID.test(text)) return { type: 'resource', id: text.toLowerCase() };
-  if (STACK_NAME.test(text)) return { type: 'stack', id: text };
+  if (STACK_NAME.test(text) || CLUSTER_NAME.test(text)) return { type: 'stack', id: text };
   const target = fromArn(text);
   if (target) return target;
   throw new TargetError(
-    `${JSON.stringify(text.slice(0, 200))} is not a stack's name or ARN, an EKS cluster's ARN, ` +
-      `or an id that starts with ${Object.keys(RESOURCE_TYPES).join('-, ')}-.`,
+    `${JSON.stringify(text.slice(0, 200))} is not a stack's name or ARN, an EKS cluster's name or ARN, ` +
+      `or an id that starts with ${Object.keys(TARGET_TYPES).join('-, ')}-.`,
   );
 }

@@ -20,6 +20,8 @@ export const dateOf = (time: number | Date): string => new Date(time).toISOStrin
 export const minuteOf = (time: number | Date): string =>
   `${dateOf(time)} at ${new Date(time).toISOString().slice(11, 16)} UTC`;
 
-/** "50 minutes", "3 hours". */
-export const durationOf = (time: number): string =>
-  time < 2 * HOUR ? count(Math.floor(time / MINUTE), 'minute') : count(Math.floor(time / HOUR), 'hour');
+/** "50 minutes", "3 hours", "4 days". */
+export function durationOf(time: number): string {
+  if (time < 2 * HOUR) return count(Math.floor(time / MINUTE), 'minute');
+  return time < 2 * DAY ? count(Math.floor(time / HOUR), 'hour') : count(Math.floor(time / DAY), 'day');
+}

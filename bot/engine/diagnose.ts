@@ -1,27 +1,33 @@
 import type { Aws } from '../aws/aws.ts';
 import { Place } from '../aws/place.ts';
 import { required } from '../aws/required.ts';
+import type { StackTree } from '../aws/stack-tree.ts';
+import { ChosenStacks } from '../blockers/chosen-stacks.ts';
 import { Clusters } from '../blockers/clusters.ts';
 import { DiagnosisContext } from '../blockers/context.ts';
 import type { Run } from '../blockers/kind.ts';
 import { locate } from '../blockers/network/locate.ts';
 import type { Actionable, Blocker } from '../core/blocker.ts';
-import type { Actor, Diagnosis, Subject } from '../core/diagnosis.ts';
+import { type Actor, type Diagnosis, hasChosen, type Subject } from '../core/diagnosis.ts';
+import type { CheckedResource } from '../core/facts.ts';
 import { type Memory, rememberCluster } from '../core/memory.ts';
 import { applyRules } from '../core/rules/index.ts';
 import { isStaying } from '../core/rules/retry.ts';
 import type { Target } from '../core/target.ts';
 import { HANG_AFTER } from '../core/time.ts';
+import { stateBlockers } from './chosen/stack-state.ts';
 import { type Diagnosed, FRESH_FOR, hasChangedSince } from './confirm.ts';
 import { discover } from './discover.ts';
 import { ALL_KINDS } from './kinds.ts';
+import { withOwners } from './owners.ts';
 import { type Poll, pollFor } from './poll.ts';
-import { clusterNameIn, placeOf, rootStackFor } from './resolve.ts';
+import { clusterNameIn, meaningOf, placeOf, rootStackFor } from './resolve.ts';
 import { remnantsOf } from './remnants.ts';
 import { failuresIn } from './reports/failures.ts';
 import { withReports } from './reports/index.ts';
 import { planRetry } from './retry/index.ts';
 import {
+  readChosenStack,
   readClusterTarget,
   readStackTarget,
   type ResolvedTarget,
@@ -36,6 +42,10 @@ export interface DiagnoseOptions {
   now: number;
   /** How long a resource may be deleting before it counts as hanging. */
   hangAfter?: number;
+  /** For `unstuck delete`: the other chosen stacks. */
+  otherTrees?: StackTree[];
+  /** For `unstuck delete`: the version of the stack that the plan showed. */
+  plannedVersion?: string;
   /** Told what holds the resources that failed, before anything has been checked. */
   onFirstHolders?: (soFar: Diagnosis, labels: string[]) => void;
 }
@@ -47,6 +57,9 @@ export interface Examination {
   /** The memory, with what this reading has added. */
   memory: Memory;
   readAt: number;
+  tree?: StackTree;
+  /** What is meant to go, and what depends on it. */
+  remaining?: CheckedResource[];
   /** For a diagnosis that began long ago: why a step has to wait for another. Absent if there is no step. */
   whyOutdated?: (blocker: Actionable, actBy: number) => Promise<string | undefined>;
   /** `hasRetried` says that the stack's delete has been started again since. Absent where nothing is meant to go. */
@@ -57,9 +70,14 @@ interface SetDiagnosis extends Diagnosed {
   runs: [string, Run][];
 }
 
-async function readTarget(aws: Aws, target: Target): Promise<ResolvedTarget> {
+async function readTarget(aws: Aws, typed: Target, actor: Actor): Promise<ResolvedTarget> {
+  const target = await meaningOf(aws, typed);
   const place = target.type === 'stack' ? undefined : await placeOf(aws, target);
   const root = await rootStackFor(aws, target);
+  if (hasChosen(actor)) {
+    if (root?.StackId !== typed.id) throw new Error(`${typed.id} is not the ARN of a root stack`);
+    return readChosenStack(aws, root);
+  }
   if (root) return readStackTarget(aws, root, target.type === 'resource' ? target.id : undefined);
   if (!place) throw new Error(`${target.id} resolved to no stack`);
   return target.type === 'cluster'
@@ -78,7 +96,8 @@ async function diagnoseSet(
   const subject = { ...root, protection: root.protection ?? resourceSet.protection };
   const { actor, memory, now, hangAfter = HANG_AFTER } = options;
   const named = subject.type === 'cluster' ? [{ name: subject.name }] : [];
-  const clusters = new Clusters(aws, now, [...named, ...memory.clusters], tree);
+  const otherChosen = new ChosenStacks(options.otherTrees ?? [], subject.region);
+  const clusters = new Clusters(aws, now, [...named, ...memory.clusters], tree, otherChosen.trees);
   const place = new Place(subject.account, subject.region);
   const vpcsWithFunctions = new Set(memory.vpcsWithFunctions);
   const context = new DiagnosisContext({
@@ -89,6 +108,7 @@ async function diagnoseSet(
     now,
     hangAfter,
     clusters,
+    otherChosen,
     vpcsWithFunctions,
     toDelete,
     tree,
@@ -108,7 +128,8 @@ async function diagnoseSet(
   const situation = { subject, resources, remaining, actor, memory, now };
   const failures = await failuresIn(context);
   const retry = await planRetry(context, situation, failures);
-  const decided = applyRules(retry ? [...verified, retry.blocker] : verified, situation);
+  const found = [...stateBlockers(context, options.plannedVersion), ...verified, ...(retry ? [retry.blocker] : [])];
+  const decided = await withOwners(applyRules(found, situation), findings, context);
   const blockers = await withReports(decided, failures, context, hypothetical);
 
   const runs = new Map<string, Run>(retry?.run && [[retry.blocker.key, retry.run]]);
@@ -139,7 +160,7 @@ async function withResourceState(subject: Subject, { context, resources: [itself
 }
 
 async function examine(aws: Aws, target: Target, options: DiagnoseOptions): Promise<Examination> {
-  const { subject, resourceSets } = await readTarget(aws, target);
+  const { subject, resourceSets } = await readTarget(aws, target, options.actor);
   const answers = await Promise.all(resourceSets.map((resourceSet) => diagnoseSet(aws, subject, resourceSet, options)));
 
   // What holds both a dropped resource and a live one is reported once, with its step.
@@ -148,7 +169,7 @@ async function examine(aws: Aws, target: Target, options: DiagnoseOptions): Prom
     if (!byKey.has(blocker.key)) byKey.set(blocker.key, blocker);
   }
   const blockers = [...byKey.values()];
-  const clusters = subject.phase === 'live' ? [] : answers.flatMap(({ context }) => context.clusters.known);
+  const clusters = answers.flatMap(({ context }) => context.ownClusters);
   const vpcsWithFunctions = [...new Set(answers.flatMap(({ context }) => [...context.vpcsWithFunctions]))];
   const { wasSlowed, ...earlier } = options.memory;
   const isSlowed = aws.calls?.wasHeldUp === true && aws.calls.limits.pacer.clock.now() - options.now > FRESH_FOR;
@@ -171,6 +192,8 @@ async function examine(aws: Aws, target: Target, options: DiagnoseOptions): Prom
     runs: new Map(answers.flatMap(({ runs }) => runs).toReversed()),
     memory: isHeld ? { ...memory, wasHeld: true } : memory,
     readAt: options.now,
+    tree,
+    remaining: answers.flatMap(({ remaining }) => remaining),
     async whyOutdated({ key, step }, actBy) {
       // The next diagnosis may be quick. If it is not, waiting for a quick one could take for ever.
       if (isSlowed && !wasSlowed) return 'AWS held the diagnosis up for too long.';

@@ -19,6 +19,8 @@ export interface MergedFinding {
   finding: Finding;
   blocks: Set<string>;
   covers: Set<string>;
+  /** The other chosen stacks whose delete takes it. */
+  afterStacks?: string[];
 }
 
 export interface Discovery {
@@ -31,6 +33,21 @@ export const keyOf = ({ kind, id, scope }: Pick<Finding, 'kind' | 'id' | 'scope'
   [kind, id, ...(scope ? [scope] : [])].join(' ');
 
 export const identitiesOf = ({ identities, id }: Finding): Identity[] => identities ?? [{ id }];
+
+/** What could not be read, or what the stack itself retains, goes with no other stack. */
+function otherStacksDeleting(finding: Finding, context: DiagnosisContext): string[] {
+  const identities = identitiesOf(finding);
+  const isRetained = identities.some((identity) => context.member(identity)?.disposition === 'kept');
+  return finding.unknown !== undefined || isRetained ? [] : context.otherChosen.rootsDeleting(identities);
+}
+
+/** What another chosen stack deletes is only waited for. That stack's own diagnosis judges it. */
+function withOrder(entry: MergedFinding, context: DiagnosisContext): MergedFinding {
+  const afterStacks = otherStacksDeleting(entry.finding, context);
+  if (afterStacks.length === 0) return entry;
+  const { command, cluster, ...finding } = withoutStep(entry.finding, 'wait');
+  return { ...entry, finding, afterStacks };
+}
 
 class Search {
   readonly merged = new Map<string, MergedFinding>();
@@ -87,8 +104,9 @@ class Search {
   }
 
   /** What holds a blocker matters only if the blocker could otherwise be removed. */
-  private async examineInTurn({ id, type, label, vpcId, step, cluster }: Finding): Promise<void> {
-    if (!type || !step || cluster?.standing === 'live') return;
+  private async examineInTurn(finding: Finding): Promise<void> {
+    const { id, type, label, vpcId, step, cluster } = finding;
+    if (!type || !step || cluster?.standing === 'live' || otherStacksDeleting(finding, this.context).length > 0) return;
     const member = this.context.member({ type, id });
     if (member?.disposition === 'kept' || member?.disposition === 'pending') return;
     await this.examine(member?.resource ?? { id, type, label, vpcId });
@@ -189,7 +207,7 @@ export async function discover(
   context: DiagnosisContext,
   { gaps, companions, hypothetical, onFirstHolders }: DiscoverOptions,
 ): Promise<Discovery> {
-  const { toDelete, subject, clusters } = context;
+  const { toDelete } = context;
   const search = new Search(context);
   for (const error of gaps) search.noteGap(error);
   const withConnectivity = (resources: Resource[]) =>
@@ -201,11 +219,13 @@ export async function discover(
     hypothetical ? [] : withConnectivity(context.perhapsDeleted),
     first,
     ...toDelete.map((resource) => search.examine(resource)),
-    ...(subject.phase === 'live' ? [] : clusters.known).map(({ name }) => search.examineCluster(name)),
+    ...context.ownClusters.map(({ name }) => search.examineCluster(name)),
     ...(hypothetical ? [] : companions).map((id) => search.examine({ id, type: COMPANION, label: id })),
   ]);
   const resources = [...certain, ...perhaps.filter((resource) => resource.serves)];
   await search.findDependents(resources);
-  const findings = outsiders([...search.merged.values()], context).toSorted((a, b) => (a.key < b.key ? -1 : 1));
+  const findings = outsiders([...search.merged.values()], context)
+    .map((entry) => withOrder(entry, context))
+    .toSorted((a, b) => (a.key < b.key ? -1 : 1));
   return { resources, findings };
 }

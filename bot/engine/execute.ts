@@ -138,5 +138,6 @@ export async function act(examination: Examination, given: Approval[], host: Hos
   };
   await pMap(quickFirst, takeUnlessFailed, { concurrency: STEPS_AT_ONCE });
   if (failures.length > 0) throw failures[0];
+  if (plan.last && taken.filter(({ result }) => result === 'done').length === plan.ready.length) await take(plan.last);
   return { ...progress, taken, outlook: plan.outlook, outdated };
 }

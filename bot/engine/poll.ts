@@ -14,7 +14,8 @@ import { contentsOf, interfacesHolding, networkSigns, type VpcContents, vpcsArou
 type Probe = (aws: Aws) => Promise<boolean>;
 
 export interface Poll {
-  hasChanged: Probe;
+  /** `deleting` has the ARNs of all stacks that are being deleted, where several polls share that reading. */
+  hasChanged: (aws: Aws, deleting?: Set<string>) => Promise<boolean>;
   /** False if something is waited for that the poll cannot see. */
   seesAll: boolean;
 }
@@ -28,17 +29,20 @@ const differs =
   async (aws) =>
     (await read(aws)) !== (await read(earlier));
 
+const statusProbe =
+  (stackId: string, status?: string): Poll['hasChanged'] =>
+  async (aws, deleting) =>
+    deleting && status === 'DELETE_IN_PROGRESS'
+      ? !deleting.has(stackId)
+      : (await describeStack(aws, stackId))?.StackStatus !== status;
+
 /** The root, and a nested stack that is being deleted on its own. */
-function stackProbes({ tree }: DiagnosisContext): Probe[] {
+function stackProbes({ tree }: DiagnosisContext): Poll['hasChanged'][] {
   const isDeleting = (id?: string): boolean =>
     tree?.stacks.find(({ StackId }) => StackId === id)?.StackStatus === 'DELETE_IN_PROGRESS';
   return (tree?.stacks ?? [])
     .filter((stack) => stack === tree?.root || (isDeleting(stack.StackId) && !isDeleting(stack.ParentId)))
-    .map(
-      ({ StackId, StackStatus }) =>
-        async (aws) =>
-          (await describeStack(aws, StackId))?.StackStatus !== StackStatus,
-    );
+    .map(({ StackId, StackStatus }) => statusProbe(StackId, StackStatus));
 }
 
 /** Whether CloudFormation has finished with one of these resources of a stack. */
@@ -117,16 +121,16 @@ export function pollFor(context: DiagnosisContext, blockers: Blocker[], hasRetri
     (covers !== undefined && !step);
   const [first, ...others] = waits.filter((blocker) => !isSeen(blocker));
   const own = first && ownProbe(context, first);
-  const hasEnded: Probe = async (aws) => (await describeStack(aws, subject.id))?.StackStatus !== 'DELETE_IN_PROGRESS';
-  const probes = [
-    ...(hasRetried ? [hasEnded] : stackProbes(context)),
+  const probes: Poll['hasChanged'][] = [
+    ...(hasRetried ? [statusProbe(subject.id, 'DELETE_IN_PROGRESS')] : stackProbes(context)),
     ...(isDeleting ? resourceProbes(context, blockers) : []),
     ...(subject.type === 'cluster' ? [clusterProbe(context, subject.name)] : []),
     networkProbe(context, waits),
     ...(own ? [own] : []),
   ];
   return {
-    hasChanged: async (aws) => (await Promise.all(probes.map((probe) => probe(aws)))).includes(true),
+    hasChanged: async (aws, deleting) =>
+      (await Promise.all(probes.map((probe) => probe(aws, deleting)))).includes(true),
     seesAll: !first || (own !== undefined && others.length === 0),
   };
 }

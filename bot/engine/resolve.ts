@@ -1,13 +1,13 @@
 import { GetCallerIdentityCommand, STSClient } from '@aws-sdk/client-sts';
 import { parse } from '@aws-sdk/util-arn-parser';
 import { type Aws, once } from '../aws/aws.ts';
-import { CLUSTER_TYPES } from '../aws/eks.ts';
+import { CLUSTER_TYPES, describeCluster } from '../aws/eks.ts';
 import { securityGroupsBy } from '../aws/network.ts';
 import { Place } from '../aws/place.ts';
 import { describeStack, type KnownStack, listResources, newestStacks, stackOwning } from '../aws/stacks.ts';
 import { tagsOf } from '../aws/tags.ts';
 import { STACK_TAG } from '../core/tags.ts';
-import { type Target, TargetError } from '../core/target.ts';
+import { CLUSTER_NAME, STACK_NAME, type Target, TARGET_ID, TargetError } from '../core/target.ts';
 import { listOf } from '../core/words.ts';
 
 export const callerAccount = once(async (aws) => {
@@ -40,11 +40,33 @@ async function searchByName(aws: Aws, name: string): Promise<KnownStack | undefi
   throw new TargetError(`There is no stack ${name} in ${aws.region}. Case matters: did you mean ${listOf(others)}?`);
 }
 
-async function rootOf(aws: Aws, nameOrArn: string): Promise<KnownStack> {
-  const stack =
-    (await describeStack(aws, nameOrArn)) ??
-    (nameOrArn.startsWith('arn:') ? undefined : await searchByName(aws, nameOrArn));
+/** A name that no live stack has finds the last one deleted under it. */
+export async function findStack(aws: Aws, nameOrArn: string): Promise<KnownStack> {
+  const isName = STACK_NAME.test(nameOrArn);
+  const described = isName || nameOrArn.startsWith('arn:') ? await describeStack(aws, nameOrArn) : undefined;
+  const stack = described ?? (isName ? await searchByName(aws, nameOrArn) : undefined);
   if (!stack) throw new TargetError(`There is no stack ${nameOrArn} in ${aws.region}.`);
+  return stack;
+}
+
+/** A name is a stack's if any stack has or had it. Otherwise it may be an EC2 id, or a cluster that EKS has now. */
+export async function meaningOf(aws: Aws, target: Target): Promise<Target> {
+  const { type, id } = target;
+  if (type !== 'stack' || id.startsWith('arn:')) return target;
+  return findStack(aws, id).then(
+    () => target,
+    async (error: unknown) => {
+      if (!(error instanceof TargetError)) throw error;
+      if (TARGET_ID.test(id)) return { ...target, type: 'resource', id: id.toLowerCase() };
+      const cluster = CLUSTER_NAME.test(id) && (await describeCluster(aws, id).catch(() => undefined));
+      if (!cluster) throw error;
+      return { ...target, type: 'cluster' };
+    },
+  );
+}
+
+async function rootOf(aws: Aws, nameOrArn: string): Promise<KnownStack> {
+  const stack = await findStack(aws, nameOrArn);
   return stack.RootId && stack.RootId !== stack.StackId ? rootOf(aws, stack.RootId) : stack;
 }
 
@@ -87,7 +109,8 @@ export async function placeOf(aws: Aws, target: Target): Promise<Place> {
 }
 
 /** The incident that a target belongs to: its root stack by ARN, or else the target itself. */
-export async function resolveTarget(aws: Aws, target: Target): Promise<Required<Target>> {
+export async function resolveTarget(aws: Aws, typed: Target): Promise<Required<Target>> {
+  const target = await meaningOf(aws, typed);
   const place = target.type === 'stack' ? undefined : await placeOf(aws, target);
   const root = await rootStackFor(aws, target);
   const { account, region } = place ?? placeOfArn(root?.StackId ?? '');

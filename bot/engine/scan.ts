@@ -12,7 +12,7 @@ import { isOnCourse } from '../core/progress.ts';
 import type { Target } from '../core/target.ts';
 import { HANG_AFTER } from '../core/time.ts';
 import { diagnose } from './diagnose.ts';
-import { stuckStacks } from './stuck-stacks.ts';
+import { stuckAndHaltedStacks, type StuckStack } from './stuck-stacks.ts';
 
 const LEFTOVER_TYPES = [
   'ec2:instance',
@@ -26,7 +26,10 @@ const DIAGNOSES_AT_ONCE = 3;
 
 export interface RegionScan {
   region: string;
-  stacks: Diagnosis[];
+  /** `since` is absent for a stack that was found only through its cluster. */
+  stacks: { diagnosis: Diagnosis; since?: number }[];
+  /** Stacks in any other state that they cannot leave by themselves. */
+  halted: StuckStack[];
   /** Clusters that tags name and EKS does not know. One may be alive outside EKS. */
   clusters: Diagnosis[];
   errors: string[];
@@ -59,8 +62,8 @@ export async function scanRegion(aws: Aws, now: () => number): Promise<RegionSca
     errors.add(prefix + describeFailure(error));
     return [];
   };
-  const [stuck, clusters] = await Promise.all([
-    stuckStacks(aws, now()).catch(noting('')),
+  const [{ stuck, halted }, clusters] = await Promise.all([
+    stuckAndHaltedStacks(aws, now()).catch((error: unknown) => ({ stuck: noting('')(error), halted: [] })),
     missingClusters(aws).catch(noting('')),
   ]);
   const look = (target: Target): Promise<Diagnosis[]> =>
@@ -81,7 +84,8 @@ export async function scanRegion(aws: Aws, now: () => number): Promise<RegionSca
       ...new Map(
         diagnoses.filter(({ subject }) => subject.type === 'stack').map((one) => [one.subject.id, one]),
       ).values(),
-    ],
+    ].map((diagnosis) => ({ diagnosis, since: stuck.find(({ id }) => id === diagnosis.subject.id)?.since })),
+    halted,
     clusters: diagnoses.filter(({ subject, blockers }) => subject.type === 'cluster' && blockers.length > 0),
     errors: [...errors],
   };

@@ -4,11 +4,11 @@ import { describeCluster } from '../aws/eks.ts';
 import type { Place } from '../aws/place.ts';
 import { cleanupFailures, lastDeleteRequest } from '../aws/stack-history.ts';
 import { memberFrom, readTree, type StackTree, withGroupId } from '../aws/stack-tree.ts';
-import { describeStack, type KnownStack, STACK_TYPE, stackOwning } from '../aws/stacks.ts';
+import { describeStack, type KnownStack, STACK_TYPE, stackOwning, wasDeleteCancelled } from '../aws/stacks.ts';
 import { tagsOf } from '../aws/tags.ts';
 import type { Phase, Resource, Subject } from '../core/diagnosis.ts';
 import { hasKeepTag, KEEP_TAG } from '../core/tags.ts';
-import { RESOURCE_TYPES } from '../core/target.ts';
+import { TARGET_TYPES } from '../core/target.ts';
 import { nounFor } from '../core/words.ts';
 import { isBeingDeleted, placeOfArn } from './resolve.ts';
 
@@ -30,7 +30,7 @@ export interface ResolvedTarget {
 }
 
 function bareResource(id: string): Resource {
-  const type = RESOURCE_TYPES[id.split('-')[0] ?? ''] ?? '';
+  const type = TARGET_TYPES[id.split('-')[0] ?? ''] ?? '';
   return { id, type, label: `${nounFor(type)} ${id}` };
 }
 
@@ -94,6 +94,7 @@ export function stackSubject(tree: StackTree): Subject {
     status: root.StackStatus,
     tags: tagsOf(root.Tags),
     forced: root.DeletionMode === 'FORCE_DELETE_STACK',
+    ...(wasDeleteCancelled(root) && { cancelled: true }),
     protection: protectionOf(tree),
     link: place.stackLink(root.StackId),
   };
@@ -113,6 +114,12 @@ export async function readStackTarget(aws: Aws, root: KnownStack, focus?: string
   if (focus) return { subject, resourceSets: [{ toDelete: [bareResource(focus)], hypothetical: true }] };
   const dropped = (await droppedBy(aws, tree).catch(noteGap)) ?? [];
   return { subject, resourceSets: [...dropped, { toDelete: wholeStack(tree), tree, gaps, hypothetical: true }] };
+}
+
+/** A root stack that a person has chosen to delete, whatever state it is in. */
+export async function readChosenStack(aws: Aws, root: KnownStack): Promise<ResolvedTarget> {
+  const tree = await readTree(aws, root);
+  return { subject: stackSubject(tree), resourceSets: [{ toDelete: wholeStack(tree), tree }] };
 }
 
 export function resourceTarget(id: string, { account, region }: Place): ResolvedTarget {

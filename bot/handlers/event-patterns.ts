@@ -1,3 +1,5 @@
+import { CANCELLED_DELETE_PREFIXES } from '../core/reason.ts';
+
 /** In EventBridge's own spelling. */
 export interface EventPattern {
   source: string[];
@@ -8,9 +10,6 @@ export interface EventPattern {
 export const STACK_EVENT = 'CloudFormation Stack Status Change';
 export const RESOURCE_EVENT = 'CloudFormation Resource Status Change';
 export const API_CALL_EVENT = 'AWS API Call via CloudTrail';
-
-/** A delete that an export stops never fails: the stack returns to its old status, with one of these reasons. */
-export const CANCELLED_DELETE_PREFIXES = ['Delete canceled', 'Export '];
 
 /** The refused EC2 calls that wake the bot, and the request parameter that names what is blocked. */
 export const BLOCKED_PARAMETERS = {

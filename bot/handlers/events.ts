@@ -4,18 +4,13 @@ import * as z from 'zod';
 import { Place } from '../aws/place.ts';
 import { OWN_TOKEN_PREFIX } from '../aws/stack-history.ts';
 import type { StackEvent } from '../incident/state/signals.ts';
+import { CANCELLED_DELETE_PREFIXES } from '../core/reason.ts';
 import { STACK_TAG } from '../core/tags.ts';
 import { parseTarget, type Target } from '../core/target.ts';
 import { SECOND } from '../core/time.ts';
 import { callerName, callerSchema } from '../incident/requester.ts';
 import type { ParsedEvent } from '../incident/wake.ts';
-import {
-  API_CALL_EVENT,
-  BLOCKED_PARAMETERS,
-  CANCELLED_DELETE_PREFIXES,
-  RESOURCE_EVENT,
-  STACK_EVENT,
-} from './event-patterns.ts';
+import { API_CALL_EVENT, BLOCKED_PARAMETERS, RESOURCE_EVENT, STACK_EVENT } from './event-patterns.ts';
 
 export interface Self {
   account: string;

@@ -69,7 +69,6 @@ export async function splitByOwner<Thing extends Item>(
           kind,
           scope: version,
           label: `${noun} ${name}`,
-          identities: [],
           ...(await claimedBy(claim)),
         });
     }

@@ -1,6 +1,7 @@
 import type { Aws } from '../../aws/aws.ts';
 import { detailsOf, type Entity, labelOf, TYPES, unlessGone } from '../../aws/iam-entities.ts';
 import { isCustom } from '../../aws/provider.ts';
+import type { Member } from '../../aws/stack-tree.ts';
 import type { Resource } from '../../core/diagnosis.ts';
 import type { Ref } from '../../core/facts.ts';
 import { minuteOf } from '../../core/time.ts';
@@ -46,10 +47,16 @@ async function maker(claims: Claim[], { madeBy }: Attachment, unsure: boolean): 
  */
 function runningAs(context: DiagnosisContext, { type, stack }: Resource): string[] {
   // After an update has replaced a role, the template's references are to its successor.
-  if (type !== TYPES.role || !stack || context.subject.phase === 'live') return [];
+  if (type !== TYPES.role || !stack || (context.subject.phase === 'live' && !context.awaitsFirstDelete)) return [];
+  const pending = (context.tree?.members ?? []).filter(({ disposition }) => disposition === 'pending');
+  // Just before the first delete, only what works during a delete still needs its role.
+  const needsRole = ({ resource }: Member): boolean =>
+    !context.awaitsFirstDelete ||
+    resource.type.startsWith('AWS::EKS::') ||
+    (resource.type === 'AWS::Lambda::Function' && pending.some((other) => isCustom(other.resource.type)));
   const reference = new RegExp(`[[{:]"?${stack.logicalId}["}.]`);
-  return (context.tree?.members ?? [])
-    .filter(({ disposition, resource }) => disposition === 'pending' && resource.stack.id === stack.id)
+  return pending
+    .filter((member) => member.resource.stack.id === stack.id && needsRole(member))
     .filter(({ resource }) => !resource.type.startsWith('AWS::IAM::') && !isCustom(resource.type))
     .filter(({ declared }) => reference.test(JSON.stringify(declared)))
     .map(({ resource }) => resource.stack.logicalId);
@@ -81,8 +88,8 @@ async function offer(
   const { claims = [], unchecked } = keeper ? {} : await attachment.suspects();
   const claim = keeper ?? (await maker(claims, attachment, true));
   if (claim) {
-    const { tier, evidence } = await claimedBy(claim);
-    return withoutStep(found, tier, ...evidence);
+    const { tier, evidence, identities } = await claimedBy(claim);
+    return withoutStep({ ...found, identities }, tier, ...evidence);
   }
 
   const { widens, record } = await attachment.inspect();

@@ -82,7 +82,7 @@ async function interfacesHolding(
   vpcId: string,
   context: DiagnosisContext,
 ): Promise<NetworkInterface[]> {
-  if (resource.type === SUBNET || resource.type === SECURITY_GROUP)
+  if ([SUBNET, SECURITY_GROUP, NETWORK_INTERFACE].includes(resource.type))
     return interfacesAt(context.aws, vpcId, resource.id);
   const all = await interfacesIn(context.aws, vpcId);
   if (resource.type === VPC) return all;
@@ -111,12 +111,15 @@ export const interfaces = (kinds: Kind[]): Kind => ({
     NETWORK_ACL,
   ),
   holders: {
-    of: ofType(VPC, SUBNET, SECURITY_GROUP, INTERNET_GATEWAY, GATEWAY_ATTACHMENT),
+    of: (resource) =>
+      ofType(VPC, SUBNET, SECURITY_GROUP, INTERNET_GATEWAY, GATEWAY_ATTACHMENT)(resource) ||
+      (resource.type === NETWORK_INTERFACE && !resource.stack),
     find: async (resource, context) => {
       const vpcId = await vpcOf(resource, context);
       if (!vpcId) return [];
       return interfacesHolding(resource, vpcId, context).then(
-        (enis) => identifyAll(enis, context, kinds),
+        // An interface that is the target is its caller's to delete.
+        async (enis) => (await identifyAll(enis, context, kinds)).filter(({ id, step }) => id !== resource.id || !step),
         (error: unknown) => [unseenWorkloads(error, vpcId)],
       );
     },

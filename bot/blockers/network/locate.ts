@@ -58,6 +58,10 @@ const BY_ID: Record<string, Locator> = {
       vpcOf: (gateway) => gateway.Attachments?.[0]?.VpcId,
     },
   ),
+  [NETWORK_INTERFACE]: async (id, { aws }) => {
+    const eni = await network.interfacesBy.find(aws, id);
+    return eni && { id, vpcId: eni.VpcId, tags: tagsOf(eni.TagSet) };
+  },
   [ELASTIC_IP]: async (id, { aws }) => {
     const [address] = await network.addressesBy(aws, id.startsWith('eipalloc-') ? 'allocation-id' : 'public-ip', id);
     return address?.AllocationId ? { id: address.AllocationId, tags: tagsOf(address.Tags) } : undefined;

@@ -32,15 +32,17 @@ export const withEvidence = (finding: Finding, ...facts: string[]): Finding => (
 
 export const identitiesOf = (id: string, ...types: string[]): Identity[] => types.map((type) => ({ id, type }));
 
+export const identityOf = ({ physicalId, resource }: Member): Identity => ({ id: physicalId, type: resource.type });
+
 /** Services let go within minutes of a delete. A hold that lasts longer than this needs a person. */
 const RELEASED_WITHIN = HOUR;
 
-/** The stack's resources of these types that are deleted, but may not have let go yet. */
-export const justDeleted = (context: DiagnosisContext, types: string[]): Member[] =>
-  (context.tree?.members ?? []).filter(
+/** The resources of these types that the stack, or another chosen one, has deleted, but that may not have let go yet. */
+export const justDeleted = (context: DiagnosisContext, types?: string[]): Member[] =>
+  [...(context.tree?.members ?? []), ...context.otherChosen.members].filter(
     ({ disposition, physicalId, resource }) =>
       disposition === 'deleted' &&
       physicalId !== '' &&
-      types.includes(resource.type) &&
+      (types?.includes(resource.type) ?? true) &&
       context.now - resource.stack.since < RELEASED_WITHIN,
   );

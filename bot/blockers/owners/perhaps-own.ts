@@ -1,9 +1,9 @@
 import type { Member } from '../../aws/stack-tree.ts';
 import { listOf } from '../../core/words.ts';
 import type { DiagnosisContext } from '../context.ts';
-import { type Finding, withoutStep } from '../kind.ts';
+import { type Finding, type Identity, withoutStep } from '../kind.ts';
 import { hasFailed } from '../resource-status.ts';
-import { justDeleted, withEvidence } from './owner.ts';
+import { identityOf, justDeleted, withEvidence } from './owner.ts';
 
 /** Some physical ids are ARNs that end in the id, and a replication group's clusters are numbered after it. */
 const answersTo = ({ physicalId, resource }: Member, id: string): boolean =>
@@ -21,6 +21,15 @@ export function ownCandidates(
   return { pending: context.pending(...types).filter(fits), deleted: justDeleted(context, types).filter(fits) };
 }
 
+/** The same in the other chosen stacks, if the stack has none. The guess only decides which stack goes first. */
+export const otherCandidates = (context: DiagnosisContext, types: string[], id?: string): Identity[] =>
+  ownCandidates(context, types, id).pending.length > 0
+    ? []
+    : context.otherChosen
+        .pending(...types)
+        .filter((member) => id === undefined || answersTo(member, id))
+        .map(identityOf);
+
 /** For an interface or endpoint whose owner is not confirmed. `own` could have made it, and `held` has the ids that it holds. */
 export function perhapsOwn(finding: Finding, own: Member[], held: string[], context: DiagnosisContext): Finding[] {
   if (own.length === 0) return [finding];
@@ -31,5 +40,8 @@ export function perhapsOwn(finding: Finding, own: Member[], held: string[], cont
   if (holdsFailure || (phase !== 'live' && phase !== 'deleting')) {
     return [withEvidence(finding, `${doubt}. If it does, delete the stack again.`)];
   }
-  return phase === 'live' ? [] : [{ ...withoutStep(finding, 'wait', `${doubt}, and go with it.`), mayBeStaying: true }];
+  const waited = withoutStep(finding, 'wait', `${doubt}, and go with it.`);
+  if (phase === 'deleting') return [{ ...waited, mayBeStaying: true }];
+  const after = own.filter(({ disposition }) => disposition === 'pending').map(({ physicalId }) => physicalId);
+  return context.awaitsFirstDelete ? [{ ...waited, after }] : [];
 }

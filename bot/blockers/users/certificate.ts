@@ -1,8 +1,9 @@
 import { parse } from '@aws-sdk/util-arn-parser';
 import { unless } from '../../aws/errors.ts';
+import type { Member } from '../../aws/stack-tree.ts';
 import type { Resource } from '../../core/diagnosis.ts';
 import type { DiagnosisContext } from '../context.ts';
-import { justDeleted, type Owner } from '../owners/owner.ts';
+import { identityOf, justDeleted, type Owner } from '../owners/owner.ts';
 import { hasFailed } from '../resource-status.ts';
 import { distributionOwner } from './distribution.ts';
 import { balancerOwner } from './load-balancer.ts';
@@ -32,16 +33,22 @@ function userWith(arn: string, context: DiagnosisContext): Owner {
   return { id: arn, label: arn, identities: [{ id: arn }, { id: path.replace(/.*\//, '') }] };
 }
 
-/** ACM does not say through what a user came by the certificate. Until its delete has failed, the template is trusted. */
-function stackWillRelease(arn: string, certificate: Resource, context: DiagnosisContext): boolean {
-  if (hasFailed(certificate)) return false;
-  if (parse(arn).accountId !== context.place.account) return context.pending(...CUSTOM_DOMAINS).length > 0;
+/** ACM does not say through what a user came by the certificate. These are the resources through which it may have. */
+function linksTo(arn: string, pending: (...types: string[]) => Member[], context: DiagnosisContext): Member[] {
+  if (parse(arn).accountId !== context.place.account) return pending(...CUSTOM_DOMAINS);
   const listenerPrefix = `${arn.replace(':loadbalancer/', ':listener/')}/`;
-  return context
-    .pending(...LISTENERS)
-    .some(({ physicalId, resource }) =>
-      resource.type.endsWith('Certificate') ? arn.includes(':loadbalancer/') : physicalId.startsWith(listenerPrefix),
-    );
+  return pending(...LISTENERS).filter(({ physicalId, resource }) =>
+    resource.type.endsWith('Certificate') ? arn.includes(':loadbalancer/') : physicalId.startsWith(listenerPrefix),
+  );
+}
+
+/** Until the certificate's delete has failed, the templates are trusted. */
+function usersWith(arn: string, certificate: Resource, context: DiagnosisContext): Owner[] {
+  const user = userWith(arn, context);
+  if (hasFailed(certificate)) return [user];
+  if (linksTo(arn, (...types) => context.pending(...types), context).length > 0) return [];
+  const elsewhere = linksTo(arn, (...types) => context.otherChosen.pending(...types), context);
+  return [{ ...user, identities: [...user.identities, ...elsewhere.map(identityOf)] }];
 }
 
 export const certificateUser = namedUsers({
@@ -55,6 +62,6 @@ export const certificateUser = namedUsers({
     const { ACMClient, DescribeCertificateCommand } = await import('@aws-sdk/client-acm');
     const call = context.aws.client(ACMClient).send(new DescribeCertificateCommand({ CertificateArn: certificate.id }));
     const arns = (await unless('ResourceNotFoundException', call))?.Certificate?.InUseBy ?? [];
-    return arns.filter((arn) => !stackWillRelease(arn, certificate, context)).map((arn) => userWith(arn, context));
+    return arns.flatMap((arn) => usersWith(arn, certificate, context));
   },
 });

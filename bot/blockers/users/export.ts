@@ -44,7 +44,10 @@ async function importersOfTree(aws: Aws, stackId: string): Promise<Importer[]> {
 }
 
 /** Every importer, direct or not, each after those that import from it. */
-async function inDeletionOrder(aws: Aws, exporter: KnownStack): Promise<{ order: Importer[]; complete: boolean }> {
+async function inDeletionOrder(
+  { aws, otherChosen }: DiagnosisContext,
+  exporter: KnownStack,
+): Promise<{ order: Importer[]; complete: boolean }> {
   const ownRoot = exporter.RootId ?? exporter.StackId;
   const followed = new Set<string>();
   const order = new Map<string, Importer>();
@@ -52,7 +55,8 @@ async function inDeletionOrder(aws: Aws, exporter: KnownStack): Promise<{ order:
     for (const importer of importers) {
       const rootId = importer.root.StackId;
       if (rootId === ownRoot || rootId === exportingRoot) continue;
-      if (!followed.has(rootId) && followed.add(rootId).size <= MAX_STACKS_FOLLOWED) {
+      // A chosen stack has a diagnosis of its own.
+      if (!otherChosen.treeWith(rootId) && !followed.has(rootId) && followed.add(rootId).size <= MAX_STACKS_FOLLOWED) {
         await visit(await importersOfTree(aws, rootId), rootId);
       }
       // A stack that imports directly as well is reported for that.
@@ -67,7 +71,7 @@ async function find(resource: Resource, context: DiagnosisContext): Promise<Find
   const known = context.tree?.stacks.find(({ StackId }) => StackId === resource.id);
   const exporter = known ?? (await describeStack(context.aws, resource.id));
   if (!exporter || exporter.StackStatus === 'DELETE_COMPLETE') return [];
-  const { order, complete } = await inDeletionOrder(context.aws, exporter);
+  const { order, complete } = await inDeletionOrder(context, exporter);
   const roots = [...new Set(order.map(({ root }) => root.StackName))];
   const advice = [
     `Remove the import, or delete in this order: ${[...roots, context.subject.name].join(', then ')}.`,
@@ -87,7 +91,7 @@ async function find(resource: Resource, context: DiagnosisContext): Promise<Find
         ...(deleting ? ['It is being deleted.'] : []),
         ...(index === 0 ? advice : []),
       ],
-      identities: [],
+      identities: [{ type: STACK_TYPE, id: root.StackId }],
       link: context.place.stackLink(root.StackId),
       command: deleting
         ? undefined

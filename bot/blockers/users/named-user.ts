@@ -13,10 +13,7 @@ interface Use extends Pick<Kind, 'name' | 'summary' | 'reads' | 'prevention'> {
 
 /** Services go on listing a user for some minutes after CloudFormation has deleted it. */
 export const wasJustDeleted = (identities: Identity[], context: DiagnosisContext): boolean =>
-  identities.some(({ id }) => {
-    const member = context.member({ id });
-    return member !== undefined && justDeleted(context, [member.resource.type]).includes(member);
-  });
+  justDeleted(context).some(({ physicalId }) => identities.some(({ id }) => id === physicalId));
 
 /** A kind that names whatever uses one of the stack's resources. */
 export function namedUsers({ types, refusal, usersOf, ...description }: Use): Kind {

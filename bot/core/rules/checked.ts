@@ -13,6 +13,7 @@ export function objectionToOwner(owner?: Owner): Limit | undefined {
   if (owner?.is === 'retained') return manual(`It is retained by stack ${owner.stack}.`);
   if (owner?.is === 'other-account') return manual(`It belongs to account ${owner.account}.`);
   if (owner?.is !== 'other-stack') return undefined;
+  if (owner.goesWith) return wait(`It belongs to stack ${owner.stack}, which goes first.`);
   return owner.deleting
     ? wait(`It belongs to stack ${owner.stack}, which is being deleted.`)
     : manual(`It belongs to stack ${owner.stack}.`);

@@ -1,6 +1,6 @@
 // The rules that judge a blocker by itself: may this actor touch this thing at all?
 import type { Blocker, OptIn } from '../blocker.ts';
-import type { Situation } from '../diagnosis.ts';
+import { hasChosen, type Situation } from '../diagnosis.ts';
 import { attemptNumber, deniedIn, touchesKept } from '../memory.ts';
 import { DAY } from '../time.ts';
 import { manual, needsApproval, type Rule } from './rule.ts';
@@ -10,8 +10,9 @@ const MAX_RETRIES = 5;
 const MAX_ATTEMPTS_PER_KIND = 8;
 
 /** When somebody asked for the deletion that this blocker is in the way of. */
-function requestTime({ subject, memory }: Situation, blocker?: Blocker): number | undefined {
+function requestTime({ subject, actor, memory }: Situation, blocker?: Blocker): number | undefined {
   if (subject.type === 'resource' || subject.forced) return undefined;
+  if (hasChosen(actor)) return actor.choseAt;
   if (subject.type === 'stack' && (subject.phase === 'deleting' || subject.phase === 'failed')) {
     return subject.requestedAt;
   }
@@ -39,17 +40,21 @@ export const intent: Rule = (situation) => (blocker) => {
   return why === undefined ? undefined : needsApproval(why);
 };
 
+export const NOT_BEING_DELETED = 'No delete is under way, so nothing is offered.';
+
 /** Rule 2. */
 export const liveStack: Rule =
-  ({ subject }) =>
+  ({ subject, actor }) =>
   ({ hypothetical, step }) => {
-    if (hypothetical) return manual(`Nobody is deleting ${subject.name}, so nothing is offered.`);
+    if (hypothetical) return manual(NOT_BEING_DELETED);
     if (!step?.retry && !step?.skip) return undefined;
     if (subject.phase === 'rollback-failed' && step.retry) {
       return needsApproval('The stack failed to roll back, and nobody has asked to delete it.');
     }
-    if (subject.phase === 'live') return manual('A live stack is never deleted.');
-    return undefined;
+    if (subject.phase !== 'live') return undefined;
+    return step.retry && hasChosen(actor)
+      ? needsApproval('The stack is live, so a person decides.')
+      : manual('A live stack is never deleted.');
   };
 
 /** Rule 3. */

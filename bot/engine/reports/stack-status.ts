@@ -7,7 +7,7 @@ import { keyOf } from '../discover.ts';
 export const STACK_STATUS: Kind = {
   name: 'stack-status',
   summary:
-    'An update during which AWS refuses a delete, or `UPDATE_ROLLBACK_FAILED`, with the command that gets out of it',
+    'An update during which AWS refuses a delete, or `UPDATE_ROLLBACK_FAILED`, with the command that gets out of it. For `unstuck delete`, any operation under way, and an update since the plan',
   tiers: ['manual'],
   reads: [],
 };

@@ -41,7 +41,7 @@ export async function retryAccess(
   const { actor, place } = context;
   const left = tree.members.filter(({ mayBeDeleted }) => mayBeDeleted);
   // A skip is made on the stack that has the resource, which may be any that has failed.
-  const stacks = tree.stacks.filter(isRetryable);
+  const stacks = context.awaitsFirstDelete ? [tree.root] : tree.stacks.filter(isRetryable);
   const allHandled = left.every(({ resource }) => isHandled(resource.type));
   if (actor.type === 'user') {
     const resources = stacks.map(({ StackId }) => StackId);

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { CloudFormationClient, DeleteStackCommand } from '@aws-sdk/client-cloudformation';
 import type { Aws } from '../../aws/aws.ts';
 import { unless } from '../../aws/errors.ts';
@@ -18,11 +18,20 @@ async function tokenFor(aws: Aws, stackId: string): Promise<string> {
   return OWN_TOKEN_PREFIX + createHash('sha256').update(`${stackId} ${latest}`).digest('hex').slice(0, 32);
 }
 
+interface DeleteOptions {
+  skips: Skip[];
+  roleArn?: string;
+  /** It is a person's request. Its token must not look like a retry's, to this release or to a deployed older one. */
+  isRequest: boolean;
+}
+
+const isUnchanged = (now: KnownStack | undefined, { StackStatus, LastUpdatedTime }: KnownStack): boolean =>
+  now?.StackStatus === StackStatus && now?.LastUpdatedTime?.getTime() === LastUpdatedTime?.getTime();
+
 /** Calls DeleteStack, unless the stack has changed since it was read. */
-export async function deleteAgain(
+export async function deleteStack(
   top: KnownStack,
-  skips: Skip[],
-  RoleARN: string | undefined,
+  { skips, roleArn: RoleARN, isRequest }: DeleteOptions,
   context: DiagnosisContext,
   fixer: Aws,
 ): Promise<'unfinished' | void> {
@@ -38,9 +47,9 @@ export async function deleteAgain(
   const [topNow, stackNow, token] = await Promise.all([
     describeStack(reader, top.StackId),
     describeStack(reader, stack.StackId),
-    tokenFor(reader, stack.StackId),
+    isRequest ? `requested-with-unstuck-${randomUUID()}` : tokenFor(reader, stack.StackId),
   ]);
-  if (topNow?.StackStatus !== top.StackStatus || stackNow?.StackStatus !== stack.StackStatus) return 'unfinished';
+  if (!isUnchanged(topNow, top) || !isUnchanged(stackNow, stack)) return 'unfinished';
 
   const retained = [...new Set(skipsIn(stack))];
   const command = new DeleteStackCommand({

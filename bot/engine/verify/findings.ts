@@ -89,11 +89,12 @@ async function unlessStaying(finding: Finding, checker: Checker): Promise<Findin
   return limit?.tier === 'manual' ? withoutStep(finding, 'manual', limit.why) : finding;
 }
 
-function blockerFrom({ key, blocks, covers }: MergedFinding, finding: Finding): Blocker {
+function blockerFrom({ key, blocks, covers, afterStacks }: MergedFinding, finding: Finding): Blocker {
   const { step, scope, identities, tags, vpcId, ...description } = finding;
   return {
     ...description,
     key,
+    afterStacks,
     blocks: [...blocks],
     covers: covers.size > 0 ? [...covers] : undefined,
     isVpc: finding.type === VPC || undefined,
@@ -116,6 +117,7 @@ export async function verifiedBlocker(
   checker: Checker,
 ): Promise<Blocker> {
   const { finding } = entry;
+  if (entry.afterStacks) return blockerFrom(entry, finding);
   let step: Step | undefined;
   try {
     step = await checkedStep(entry, context, checker);

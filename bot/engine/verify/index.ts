@@ -6,7 +6,7 @@ import { containerEmptiedBy } from '../../blockers/contents/auto-delete.ts';
 import type { DiagnosisContext } from '../../blockers/context.ts';
 import { realResourceOf } from '../../blockers/stack/existence.ts';
 import type { Blocker } from '../../core/blocker.ts';
-import type { CheckedResource } from '../../core/facts.ts';
+import { type CheckedResource, chosenOwnersOf } from '../../core/facts.ts';
 import { inspect } from '../../resources/index.ts';
 import type { MergedFinding } from '../discover.ts';
 import { Checker } from './check.ts';
@@ -33,6 +33,18 @@ export function readAhead(context: DiagnosisContext): void {
       .catch(() => undefined);
 }
 
+/** A blocker also waits for the chosen stacks that have its cluster, or something that its step touches. */
+async function withOtherStacks(blocker: Blocker, { clusters }: DiagnosisContext): Promise<Blocker> {
+  const { cluster, step, afterStacks = [] } = blocker;
+  const ofCluster = cluster?.standing === 'doomed' ? await clusters.otherStackDeleting(cluster.name) : undefined;
+  const all = new Set([
+    ...afterStacks,
+    ...(chosenOwnersOf(step?.checked ?? []) ?? []),
+    ...(ofCluster ? [ofCluster] : []),
+  ]);
+  return all.size > 0 ? { ...blocker, afterStacks: [...all] } : blocker;
+}
+
 export async function verify(
   findings: MergedFinding[],
   context: DiagnosisContext,
@@ -49,7 +61,9 @@ export async function verify(
   const [found, results] = await Promise.all([
     hypothetical
       ? findings.map((entry) => hypotheticalBlocker(entry, context))
-      : pMap(findings, (entry) => verifiedBlocker(entry, context, checker), { concurrency: BLOCKERS_AT_ONCE }),
+      : pMap(findings, async (entry) => withOtherStacks(await verifiedBlocker(entry, context, checker), context), {
+          concurrency: BLOCKERS_AT_ONCE,
+        }),
     Promise.all(
       resources.map(async (resource) => ({
         resource,

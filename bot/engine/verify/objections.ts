@@ -4,7 +4,7 @@ import { awsCommand, type Kind } from '../../blockers/kind.ts';
 import { protectedResource } from '../../blockers/users/protected.ts';
 import type { Blocker } from '../../core/blocker.ts';
 import type { Resource } from '../../core/diagnosis.ts';
-import { type CheckedResource, type Ref, unknownsIn, valueOf } from '../../core/facts.ts';
+import { type CheckedResource, chosenOwnersOf, type Ref, unknownsIn, valueOf } from '../../core/facts.ts';
 import { objectionTo } from '../../core/rules/checked.ts';
 import { rowFor } from '../../resources/index.ts';
 import { keyOf } from '../discover.ts';
@@ -127,6 +127,7 @@ function objectionsTo(result: Result, context: DiagnosisContext, hypothetical: b
         tier: objection.tier,
         blocks: [resource.id],
         fromRetryCheck: true,
+        afterStacks: objection.tier === 'wait' ? chosenOwnersOf([checked]) : undefined,
       },
     ];
   });

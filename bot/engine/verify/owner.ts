@@ -14,6 +14,7 @@ import {
 } from '../../aws/stacks.ts';
 import type { DiagnosisContext } from '../../blockers/context.ts';
 import type { Identity } from '../../blockers/kind.ts';
+import { identityOf } from '../../blockers/owners/owner.ts';
 import type { Resource } from '../../core/diagnosis.ts';
 import type { Owner, Ref } from '../../core/facts.ts';
 import { LOGICAL_ID_TAG, STACK_TAG, type Tags } from '../../core/tags.ts';
@@ -82,10 +83,20 @@ export async function ownerOfOutsider(
     .find((member) => member?.disposition === 'kept');
   if (kept) return { is: 'retained', stack: nameIn(kept.resource.stack.id) };
 
+  const inStack = async (stackId: string): Promise<Owner> => {
+    if (!(await ownerHasSay(stackId))) return NOBODY;
+    const tree = context.otherChosen.treeWith(stackId);
+    const maker = tree && makerIn(tree.members, ref.type, tags);
+    const goesWith = context.otherChosen
+      .rootsDeleting([ref, ...identities, ...(maker ? [identityOf(maker)] : [])])
+      .find((rootId) => rootId === tree?.root.StackId);
+    return goesWith
+      ? { is: 'other-stack', stack: nameIn(stackId), deleting: true, goesWith }
+      : otherStack(context, stackId);
+  };
   const ids = new Set([ref, ...identities].map(({ id }) => id));
   for (const stackId of new Set(await Promise.all([...ids].map((id) => stackOf(id))))) {
-    if (stackId && !context.isOwnStack(stackId))
-      return (await ownerHasSay(stackId)) ? otherStack(context, stackId) : NOBODY;
+    if (stackId && !context.isOwnStack(stackId)) return inStack(stackId);
   }
 
   const tagged = tags[STACK_TAG];
@@ -98,7 +109,7 @@ export async function ownerOfOutsider(
       : NOBODY;
   }
   if (isDeleted(await describeStack(context.aws, tagged))) return afterDeletedStack(context, tagged, ref, tags);
-  return (await ownerHasSay(tagged)) ? otherStack(context, tagged) : NOBODY;
+  return inStack(tagged);
 }
 
 /** Physical ids are unique only within a type: a table, a function and a role can all be called `orders`. */

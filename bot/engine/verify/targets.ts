@@ -44,7 +44,8 @@ async function goesWithStack(context: DiagnosisContext, ref: Ref): Promise<boole
 }
 
 /** A stack that somebody is deleting needs no traffic, and may itself be waiting for this one. */
-async function needsTraffic({ aws }: DiagnosisContext, stackId: string): Promise<boolean> {
+async function needsTraffic({ aws, otherChosen }: DiagnosisContext, stackId: string): Promise<boolean> {
+  if (otherChosen.treeWith(stackId)) return false;
   const rootId = (await describeStack(aws, stackId))?.RootId ?? stackId;
   return !(await describeStack(aws, rootId))?.StackStatus?.startsWith('DELETE_');
 }

@@ -1,4 +1,5 @@
 // Which incidents a deployment watches, and where it reports them.
+import { matchesPattern } from '../../core/choice.ts';
 import type { Subject } from '../../core/diagnosis.ts';
 import type { Tags } from '../../core/tags.ts';
 
@@ -17,18 +18,8 @@ export interface Scope {
 type Named = Pick<Subject, 'name' | 'tags'>;
 
 /** `*` is any text. Case is ignored, so that an exclusion is not missed for the want of a capital. */
-function fits(text: string, pattern: string): boolean {
-  const [first = '', ...parts] = pattern.trim().toLowerCase().split('*');
-  const whole = text.trim().toLowerCase();
-  const last = parts.pop();
-  if (last === undefined) return whole === first;
-  let position = whole.startsWith(first) ? first.length : Infinity;
-  for (const part of parts) {
-    const found = whole.indexOf(part, position);
-    position = found < position ? Infinity : found + part.length;
-  }
-  return whole.endsWith(last) && position <= whole.length - last.length;
-}
+const fits = (text: string, pattern: string): boolean =>
+  matchesPattern(pattern.trim().toLowerCase(), text.trim().toLowerCase());
 
 function selects({ names = [], tags = {} }: Selector, subject: Named): boolean {
   const wanted = Object.entries(tags);

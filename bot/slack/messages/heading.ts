@@ -1,30 +1,32 @@
 // The top of an incident's message: what is stuck, and what happens next.
 import { isActionable } from '../../core/blocker.ts';
-import { notChecked, type Subject, uncheckedIn } from '../../core/diagnosis.ts';
+import { type Diagnosis, notChecked, type Subject, uncheckedIn } from '../../core/diagnosis.ts';
+import { causesIn, forPersonIn, liveVerdict, stacksToDelete, tallyOf } from '../../core/verdict.ts';
 import { count, listOf } from '../../core/words.ts';
 import type { IncidentView } from '../../incident/ports/notifier.ts';
 import { context, dotted, lines, type Message, section } from '../blocks.ts';
 import { link, mention, text } from '../mrkdwn.ts';
-import { accountLabel, slashCommand, STATUSES } from './wording.ts';
+import { accountLabel, cliCommand, slashCommand, STATUSES } from './wording.ts';
 
 const MAX_UNCHECKED = 3;
 
-function describeState({ status, doneCount, isOnCourse, diagnosis: { subject, blockers } }: IncidentView): string {
+/** The stack is still there, so an incident that has nothing more to watch is no success. */
+const isOnlyCancelled = ({ subject }: Diagnosis, doneCount: number): boolean =>
+  subject.cancelled === true && doneCount === 0;
+
+function describeState({ status, doneCount, isOnCourse, diagnosis }: IncidentView): string {
+  const { subject, blockers } = diagnosis;
   if (status === 'undiagnosed') return 'could not be diagnosed';
-  if (status === 'finished') {
+  if (status === 'finished' && !isOnlyCancelled(diagnosis, doneCount)) {
     if (subject.phase === 'deleted') return 'is deleted';
     return doneCount > 0 ? 'is no longer blocked' : 'has nothing blocking it';
   }
-  if (subject.status === 'UPDATE_ROLLBACK_FAILED') return 'could not roll back its update';
   const isClear = blockers.length === 0;
   const beingDeleted = blockers.some(isActionable)
     ? 'is being deleted, and Unstuck is clearing the way'
     : 'is still being deleted';
   const phases: Record<Subject['phase'], string> = {
-    live:
-      blockers.every(({ hypothetical }) => hypothetical) && !isClear
-        ? 'would get stuck if it were deleted'
-        : 'could not delete some of its resources',
+    live: liveVerdict(diagnosis) ?? 'could not delete some of its resources',
     deleting: isClear || isOnCourse ? beingDeleted : 'is stuck deleting',
     failed: 'could not be deleted',
     'rollback-failed': 'could not be rolled back',
@@ -52,16 +54,20 @@ function firstFindings({ diagnosis: { resources } }: IncidentView, holders: stri
   );
 }
 
-function whatNext({
-  status,
-  problem,
-  dismissedBy,
-  diagnosis: { subject, blockers },
-}: IncidentView): string | undefined {
-  const manual = blockers
-    .filter(({ tier, step, kind }) => tier === 'manual' && !step?.retry && kind !== 'unknown')
-    .map(({ label }) => label);
-  const forPerson = manual.length > 0 && `Needs a person: ${text(listOf(manual, 2), 300)}.`;
+function whatNext({ status, problem, dismissedBy, diagnosis }: IncidentView): string | undefined {
+  const { subject } = diagnosis;
+  const manual = forPersonIn(diagnosis, 2);
+  const forPerson = manual && `Needs a person: ${text(manual, 300)}.`;
+  const stacks = stacksToDelete(diagnosis);
+  const isAboutDelete = subject.cancelled ?? diagnosis.blockers.every(({ hypothetical }) => hypothetical);
+  if (
+    stacks.length > 0 &&
+    isAboutDelete &&
+    (status === 'needs-person' || (status === 'finished' && subject.cancelled))
+  ) {
+    const what = stacks.length > 1 ? 'it and the stacks that import from it' : 'it';
+    return `To see the plan for deleting ${what}, run ${cliCommand('delete', subject, stacks)}`;
+  }
   switch (status) {
     case 'working':
       return `${forPerson || 'Nothing for you to do.'} Unstuck keeps checking.`;
@@ -100,21 +106,29 @@ function whyNoChanges({
 
 export function headingOf(view: IncidentView): Message {
   const { status, accountName, requestedBy, diagnosis, firstHolders } = view;
-  const { subject, blockers } = diagnosis;
+  const { subject } = diagnosis;
   const noun = subject.type === 'cluster' ? 'Cluster ' : '';
   const place = dotted(accountLabel({ account: subject.account, accountName }), text(subject.region, 30));
   const noChanges = whyNoChanges(view);
-  const labels = firstHolders ?? blockers.filter(({ step }) => !step?.retry).map(({ label }) => label);
+  const unchecked = uncheckedIn(diagnosis);
+  const labels = firstHolders ?? causesIn(diagnosis).map(({ label }) => label);
+  const { icon } =
+    STATUSES[status === 'finished' && isOnlyCancelled(diagnosis, view.doneCount) ? 'needs-person' : status];
+  // Once somebody has approved or dismissed steps, their tiers no longer say what is needed.
+  const showsTally = status === 'needs-approval' || status === 'needs-person';
   const holders = labels.map((label) => text(label, 100));
   return {
     text: dotted(`${noun}${text(subject.name, 200)} ${describeState(view)}`, place, listOf(holders, 2)),
     blocks: [
       section(
         lines(
-          ...uncheckedIn(diagnosis)
-            .slice(0, MAX_UNCHECKED)
-            .map((why) => text(notChecked(why), 200)),
-          `${STATUSES[status].icon} *${noun}${link(subject.name, subject.link)} ${describeState(view)}*`,
+          ...unchecked.slice(0, MAX_UNCHECKED).map((why) => text(notChecked(why), 200)),
+          unchecked.length > MAX_UNCHECKED &&
+            `${count(unchecked.length - MAX_UNCHECKED, 'more look-up')} failed. ${cliCommand('diagnose', subject)} lists them.`,
+          dotted(
+            `${icon} *${noun}${link(subject.name, subject.link)} ${describeState(view)}*`,
+            showsTally && Object.keys(view.approved).length === 0 && tallyOf(diagnosis),
+          ),
           firstHolders ? firstFindings(view, firstHolders) : !(noChanges && status === 'working') && whatNext(view),
           status === 'working' && underway(view),
           noChanges,

@@ -4,7 +4,7 @@ export const helpMessage = ({ manyAccounts }: { manyAccounts: boolean }): Messag
   note(
     lines(
       '*Unstuck finishes AWS teardowns that got stuck.*',
-      '`/unstuck TARGET` looks at a stack (name, ARN or console URL), an EKS cluster ARN, or a VPC, subnet or security group id.',
+      '`/unstuck TARGET` looks at a stack (name, ARN or console URL), an EKS cluster, or the id of a VPC, subnet, security group or network interface.',
       '`/unstuck list` shows the open incidents.',
       '`/unstuck pause` stops all changes. Unstuck keeps reporting.',
       '`/unstuck resume` lets it make changes again.',

@@ -3,6 +3,7 @@ import { parse, validate } from '@aws-sdk/util-arn-parser';
 import type { KnownBlock } from '@slack/web-api';
 import type { Blocker, Tier } from '../../core/blocker.ts';
 import type { IncidentView } from '../../incident/ports/notifier.ts';
+import { describeOwner, evidenceToShow, needsPerson } from '../../core/verdict.ts';
 import { count } from '../../core/words.ts';
 import { button, context, dotted, lines, MAX_SECTION_LENGTH, mostThatFit, section, sections } from '../blocks.ts';
 import { code, command, link, mention, text } from '../mrkdwn.ts';
@@ -31,6 +32,8 @@ function tierLabel(blocker: Blocker, view: IncidentView): string {
   const { tier, step, reportOnly } = blocker;
   const { mode, paused, status } = view;
   const approver = approverOf(blocker, view);
+  if (blocker.hypothetical && !needsPerson(blocker))
+    return blocker.proposedTier === 'wait' ? 'going by itself' : 'may be removable';
   if (tier === 'approval') return approver ? `approved by ${mention(approver)}` : 'needs approval';
   if (tier !== 'auto') return tier === 'wait' ? 'waiting' : 'needs a person';
   if (mode === 'observe' || paused || status === 'dismissed' || status === 'stopped') return 'needs no approval';
@@ -52,6 +55,7 @@ function titleOf(blocker: Blocker, view: IncidentView, url?: string): string {
   return dotted(
     isIdNeeded(blocker) ? `${name} ${code(id, 200)}` : name,
     tierLabel(blocker, view),
+    text(describeOwner(blocker), 300),
     tier !== 'auto' && monthlyCost > 0 && monthly(monthlyCost),
   );
 }
@@ -63,7 +67,8 @@ function evidenceText(evidence: string[], most: number): string {
 }
 
 function detailOf(blocker: Blocker, view: IncidentView, previous?: Blocker): KnownBlock {
-  const { key, tier, evidence } = blocker;
+  const { key, tier } = blocker;
+  const evidence = evidenceToShow(view.diagnosis)(blocker);
   const note = view.notes[key];
   const suggestion = tier === 'manual' && blocker.command;
   const title = titleOf(blocker, view, blocker.link);
@@ -73,7 +78,7 @@ function detailOf(blocker: Blocker, view: IncidentView, previous?: Blocker): Kno
     suggestion && (command(suggestion) ?? 'the command that `unstuck diagnose` shows.'),
   );
   const room = Math.min(MAX_EVIDENCE_LENGTH, MAX_SECTION_LENGTH - lines(title, '>  ', ending, ' ').length);
-  const why = previous?.evidence.join() === evidence.join() ? 'As above.' : evidenceText(evidence, room);
+  const why = previous?.evidence.join() === blocker.evidence.join() ? 'As above.' : evidenceText(evidence, room);
 
   const ref = view.controls?.keepable.find((keepable) => keepable.blocker.key === key)?.token;
   const { account } = view.diagnosis.subject;

@@ -62,7 +62,10 @@ export function incidentMessage(
   const offered = [...offer.shown.ordinary, ...offer.shown.destructive];
   const isToldWithOffer = (retry: Blocker): boolean =>
     offered.some(({ key }) => key === retry.key || retry.tier === 'auto');
-  const blockers = view.diagnosis.blockers.filter((blocker) => !(blocker.step?.retry && isToldWithOffer(blocker)));
+  const isToldAtTop = ({ kind }: Blocker): boolean => kind === 'unknown';
+  const blockers = view.diagnosis.blockers.filter(
+    (blocker) => !isToldAtTop(blocker) && !(blocker.step?.retry && isToldWithOffer(blocker)),
+  );
   // Every other part has a cap, and the blockers get the room that is left.
   const holders = holdersOf(blockers, view, (blocks) => fits([...heading.blocks, ...blocks, ...below]));
   return { message: { text: heading.text, blocks: [...heading.blocks, ...holders, ...below] }, offers: offer.shown };

@@ -1,7 +1,10 @@
 // Phrases that several messages share.
 import type { Subject } from '../../core/diagnosis.ts';
+import { targetFor } from '../../core/verdict.ts';
 import type { Status } from '../../incident/ports/notifier.ts';
 import { code, text } from '../mrkdwn.ts';
+
+const MAX_WORDS_LENGTH = 600;
 
 export const STATUSES: Record<Status, { icon: string; words: string }> = {
   working: { icon: '⏳', words: 'in progress' },
@@ -16,11 +19,10 @@ export const STATUSES: Record<Status, { icon: string; words: string }> = {
 export const accountLabel = ({ account, accountName }: { account: string; accountName?: string }): string =>
   accountName ? `${text(accountName, 80)} (${text(account, 20)})` : text(account, 20);
 
-/** A deleted stack and a cluster are only found by ARN. */
-export function cliCommand(verb: string, { type, id, name, region, phase }: Subject): string {
-  const target = type === 'stack' && phase !== 'deleted' ? name : id;
-  const isSafeInShell = /^[-\w:/ ]{1,300}$/.test(`${target} ${region}`) && !target.includes(' ');
-  return code(isSafeInShell ? `unstuck ${verb} ${target} --region ${region}` : `unstuck ${verb}`);
+export function cliCommand(verb: string, subject: Subject, targets = [targetFor(subject)]): string {
+  const words = [...targets, '--region', subject.region];
+  const isSafeInShell = words.every((word) => /^[-\w:/]+$/.test(word)) && words.join(' ').length <= MAX_WORDS_LENGTH;
+  return code(isSafeInShell ? `unstuck ${verb} ${words.join(' ')}` : `unstuck ${verb}`);
 }
 
 /** It names the account, since one Slack app may serve many. */

@@ -1,0 +1,59 @@
+import { parse } from '@aws-sdk/util-arn-parser';
+import type { Member, StackTree } from '../aws/stack-tree.ts';
+import { STACK_TYPE } from '../aws/stacks.ts';
+import type { Identity } from './kind.ts';
+
+/** Any other type's physical id names another thing in each region. */
+const GLOBAL_TYPE = /^AWS::(CloudFront|IAM|Route53|GlobalAccelerator)::/;
+
+export interface ChosenMember extends Member {
+  rootId: string;
+}
+
+/** The other stacks that the same `unstuck delete` is to delete, as they were last read. They never allow a step. */
+export class ChosenStacks {
+  /** Those in this region. */
+  readonly trees: StackTree[];
+  readonly members: ChosenMember[];
+  private readonly byPhysicalId = new Map<string, ChosenMember[]>();
+
+  constructor(trees: StackTree[], region: string) {
+    this.trees = trees.filter(({ root }) => parse(root.StackId).region === region);
+    this.members = trees.flatMap((tree) => {
+      const isHere = this.trees.includes(tree);
+      return tree.members
+        .filter(({ physicalId, resource }) => physicalId && (isHere || GLOBAL_TYPE.test(resource.type)))
+        .map((member) => ({ ...member, rootId: tree.root.StackId }));
+    });
+    for (const member of this.members)
+      this.byPhysicalId.set(member.physicalId, [...(this.byPhysicalId.get(member.physicalId) ?? []), member]);
+  }
+
+  /** The tree that has this stack, as its root or nested in it. */
+  treeWith(stackId: string): StackTree | undefined {
+    return this.trees.find(({ stacks }) => stacks.some(({ StackId }) => StackId === stackId));
+  }
+
+  /** The resources of these types that they have yet to delete. */
+  pending(...types: string[]): ChosenMember[] {
+    return this.members.filter(
+      ({ disposition, resource }) => disposition === 'pending' && types.includes(resource.type),
+    );
+  }
+
+  /** The root stacks whose delete takes a thing that goes with any of these. None if one of them is retained. */
+  rootsDeleting(identities: Identity[]): string[] {
+    const members = identities.flatMap(({ id, type }) =>
+      (this.byPhysicalId.get(id) ?? []).filter(({ resource }) => type === undefined || resource.type === type),
+    );
+    if (members.some(({ disposition }) => disposition === 'kept')) return [];
+    const roots = identities
+      .filter(({ type }) => type === STACK_TYPE)
+      .flatMap(({ id }) =>
+        this.trees.filter(({ root }) => root.StackId === id && root.StackStatus !== 'DELETE_COMPLETE'),
+      )
+      .map(({ root }) => root.StackId);
+    const owners = members.filter(({ disposition }) => disposition === 'pending').map(({ rootId }) => rootId);
+    return [...new Set([...roots, ...owners])];
+  }
+}

@@ -1,0 +1,120 @@
+// Deletes the stacks of a confirmed plan, each as soon as those before it have gone.
+import type { StackTree } from '../aws/stack-tree.ts';
+import type { Diagnosis } from '../core/diagnosis.ts';
+import type { Approval } from '../core/rules/approval.ts';
+import { listOf } from '../core/words.ts';
+import { withCycles } from '../engine/chosen/cycle.ts';
+import { heldBy } from '../engine/chosen/dependencies.ts';
+import type { CheckedStack, Teardown } from '../engine/chosen/plan.ts';
+import { nameIn } from '../engine/verify/owner.ts';
+import type { Consents } from './consent.ts';
+import type { TargetProgress } from './progress.ts';
+import type { Run } from './run.ts';
+import { type Chosen, type Outcome, seeThrough, type TargetState } from './see-through.ts';
+
+export interface Confirmation {
+  at: number;
+  approvals: Approval[];
+  consents: Consents;
+}
+
+interface Entry {
+  id: string;
+  planned: CheckedStack;
+  state: TargetState;
+  display: TargetProgress;
+  /** Whether it was deleted. What it left may still be being cleared. */
+  isGone: Promise<boolean>;
+  settle: (isGone: boolean) => void;
+}
+
+function entryFor(planned: CheckedStack, state: TargetState, { progress }: Run): Entry {
+  const { id, name } = planned.diagnosis.subject;
+  let settle: Entry['settle'] = () => undefined;
+  const isGone = new Promise<boolean>((resolve) => (settle = resolve));
+  return { id, planned, state, display: progress.add(name), isGone, settle };
+}
+
+export async function deleteAll(
+  run: Run,
+  { order }: Teardown,
+  stacks: { planned: CheckedStack; state: TargetState }[],
+  { at, approvals, consents }: Confirmation,
+): Promise<void> {
+  const entries = new Map(
+    stacks.map(({ planned, state }) => [planned.diagnosis.subject.id, entryFor(planned, state, run)]),
+  );
+  /** The stacks that have gone, or are still expected to. What any other has is judged as a stranger's. */
+  const trees = new Map<string, StackTree>([...entries.values()].map(({ id, planned }) => [id, planned.tree]));
+
+  const awaitStacks = async ({ display }: Entry, ids: string[]): Promise<boolean> => {
+    display.enter('waiting for others', `after ${listOf([...new Set(ids)].map(nameIn), 2)}`);
+    const areGone = await Promise.all(ids.flatMap((id) => entries.get(id)?.isGone ?? []));
+    display.enter('under way', 'Checking.');
+    return areGone.every(Boolean);
+  };
+
+  const chosenFor = (entry: Entry): Chosen => ({
+    approvals,
+    authority: () => ({
+      actor: { type: 'user', choseAt: at },
+      plannedVersion: entry.planned.version,
+      otherTrees: [...trees].flatMap(([id, tree]) => (id === entry.id ? [] : [tree])),
+    }),
+    onReading({ diagnosis, tree }) {
+      if (tree) trees.set(entry.id, tree);
+      if (diagnosis.subject.phase !== 'deleted') return;
+      // A forced delete can leave a nested stack, and no later stack can wait for that.
+      if (tree?.members.some(({ disposition }) => disposition === 'pending')) trees.delete(entry.id);
+      order.remove(entry.id);
+      entry.settle(true);
+    },
+    async awaitOthers(diagnosis: Diagnosis) {
+      const dependencies = heldBy(diagnosis);
+      // No stack waits for one that has gone.
+      const cycles = diagnosis.subject.phase === 'deleted' ? [] : dependencies.filter((one) => !order.add(one));
+      if (cycles.length > 0) entry.state.diagnosis = withCycles(diagnosis, cycles);
+      else
+        await awaitStacks(
+          entry,
+          dependencies.map(({ first }) => first),
+        );
+      return cycles.length === 0;
+    },
+  });
+
+  const outcomeFor = async (entry: Entry): Promise<Outcome> => {
+    const { planned, state, display } = entry;
+    const before = planned.diagnosis.subject.phase === 'deleted' ? [] : planned.after;
+    if (
+      !(await awaitStacks(
+        entry,
+        before.map(({ first }) => first),
+      ))
+    )
+      return 'left';
+    return seeThrough(run, {
+      state,
+      display,
+      consent: consents.forTarget({ hasBegun: true }),
+      chosen: chosenFor(entry),
+    });
+  };
+
+  const remove = async (entry: Entry): Promise<void> => {
+    try {
+      entry.state.outcome = await outcomeFor(entry);
+      if (entry.state.outcome === 'finished' && entries.size > 1) entry.display.note('Deleted.');
+    } finally {
+      if (entry.state.diagnosis.subject.phase !== 'deleted') trees.delete(entry.id);
+      entry.display.enter(entry.state.outcome === 'finished' ? 'finished' : 'stopped');
+      entry.settle(false);
+    }
+  };
+
+  // Those that most stacks are waiting for take the first turns.
+  const waitedFor = [...entries.keys()].flatMap((id) => [...order.allBefore(id)]);
+  const weights = new Map([...entries.keys()].map((id) => [id, waitedFor.filter((other) => other === id).length]));
+  const byWeight = (a: Entry, b: Entry): number => (weights.get(b.id) ?? 0) - (weights.get(a.id) ?? 0);
+  await run.together([...entries.values()].toSorted(byWeight).map(remove));
+}

@@ -1,0 +1,48 @@
+// What `fix` and `delete` add to the JSON report.
+import type { DeniedChanges } from '../aws/denied-changes.ts';
+import type { Choice } from '../core/choice.ts';
+import { choiceJson } from './json-report.ts';
+import type { Outcome, TargetState } from './see-through.ts';
+
+export interface Permissions {
+  denied: string[];
+  needed: string[];
+}
+
+/** Nothing unless a change was denied. */
+export const permissionsOf = (states: TargetState[], { actions: denied }: DeniedChanges): Permissions | undefined =>
+  denied.length > 0
+    ? { denied, needed: [...new Set([...denied, ...states.flatMap(({ actions }) => [...actions])])].sort() }
+    : undefined;
+
+const stepsJson = ({ taken }: TargetState): object[] =>
+  taken.flatMap(({ blocker, skips, ...action }) =>
+    [...skips, blocker].map(({ id, kind, step }) => ({
+      id,
+      kind,
+      summary: step.summary,
+      result: action.result,
+      error: action.result === 'failed' ? action.error : undefined,
+    })),
+  );
+
+/** The first of these that any target has is the run's. */
+const WORST_FIRST: Outcome[] = ['timed-out', 'declined', 'needs-person', 'left'];
+
+export const outcomeOf = (states: TargetState[]): Outcome | undefined =>
+  states.every(({ outcome }) => outcome === 'finished')
+    ? 'finished'
+    : WORST_FIRST.find((worst) => states.some(({ outcome }) => outcome === worst));
+
+export function progressJson(
+  choice: Choice,
+  states: (TargetState & { more?: object })[],
+  deniedChanges: DeniedChanges,
+  overAll: object,
+): object {
+  const entries = states.map((state) => ({
+    diagnosis: state.diagnosis,
+    more: { ...state.more, steps: stepsJson(state), outcome: state.outcome },
+  }));
+  return choiceJson(choice, entries, { ...overAll, permissions: permissionsOf(states, deniedChanges) });
+}

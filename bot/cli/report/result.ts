@@ -1,0 +1,108 @@
+// The report that `fix` and `delete` end with.
+import { type Diagnosis, uncheckedIn } from '../../core/diagnosis.ts';
+import { describeRemnants } from '../../core/remnants.ts';
+import { offersIn } from '../../core/rules/approval.ts';
+import { count, listOf } from '../../core/words.ts';
+import { wordsFor } from '../choice.ts';
+import type { Permissions } from '../json-progress.ts';
+import type { RunOptions } from '../run.ts';
+import type { Outcome, TargetState } from '../see-through.ts';
+import { runLine } from './commands.ts';
+import type { Invocation } from './diagnoses.ts';
+import { evidenceOn, nextLines, personLines, placeLine, uncheckedLines, verdictOn } from './diagnosis.ts';
+import { type Line, line, type Report, styled } from './layout.ts';
+
+export interface Ending extends Invocation {
+  verb: 'fix' | 'delete';
+  options: RunOptions;
+  states: TargetState[];
+  permissions?: Permissions;
+  /** What the reader has been shown already, and is not shown again. */
+  shown: Diagnosis[];
+}
+
+const OUTCOME_WORDS: Record<Exclude<Outcome, 'finished'>, [one: string, many: string]> = {
+  'needs-person': ['needs a person', 'need a person'],
+  declined: ['was declined', 'were declined'],
+  'timed-out': ['ran out of time', 'ran out of time'],
+  left: ['was left untouched', 'were left untouched'],
+};
+
+const having = (states: TargetState[], outcome: string): TargetState[] =>
+  states.filter((state) => state.outcome === outcome);
+
+function summaryOf(states: TargetState[]): string {
+  const areStacks = states.every(({ diagnosis }) => diagnosis.subject.type === 'stack');
+  const [noun, done] = areStacks ? ['stack', 'deleted'] : ['target', 'finished'];
+  const { length: finished } = having(states, 'finished');
+  const verb = finished === 1 ? 'is' : 'are';
+  if (finished === states.length) return `${count(finished, noun)} ${verb} ${done}.`;
+  const rest = Object.entries(OUTCOME_WORDS).flatMap(([outcome, words]) => {
+    const { length } = having(states, outcome);
+    return length > 0 ? count(length, ...words) : [];
+  });
+  return `${finished} of ${count(states.length, noun)} ${verb} done: ${rest.join(', ')}.`;
+}
+
+/** How to go on, where running the command again would help. */
+function nextFor({ verb, choice, options, states }: Ending): Line[] {
+  const again = (...flags: string[]): Line => runLine([verb, ...wordsFor(choice), ...flags], options);
+  if (having(states, 'timed-out').length > 0) {
+    const unread = new Set(states.flatMap((state) => state.unread ?? []));
+    const flags = Object.entries({
+      '--auto': options.auto,
+      '--yes': options.yes,
+      '--destroy-data': options.destroyData,
+    });
+    return [
+      line([...unread, `Stopped waiting after ${count(options.timeout, 'second')}.`].join(' ')),
+      again(...flags.flatMap(([flag, isGiven]) => (isGiven ? flag : []))),
+    ];
+  }
+  if (having(states, 'declined').length > 0) return [line('Cancelled.')];
+  const { ordinary, destructive } = offersIn(
+    having(states, 'needs-person').flatMap(({ diagnosis }) => diagnosis.blockers),
+  );
+  // Without these flags, the command shows the steps and asks.
+  if (destructive.length > 0)
+    return [line('To go on, data has to be destroyed. That takes --yes --destroy-data, or your answer.'), again()];
+  return ordinary.length > 0 ? [line(`${count(ordinary.length, 'step needs', 'steps need')} approval.`), again()] : [];
+}
+
+export function resultReport(ending: Ending): Report {
+  const { verb, options, states, permissions, shown, now } = ending;
+  const earlier = ({ subject }: Diagnosis): Diagnosis | undefined => shown.find((one) => one.subject.id === subject.id);
+  const open = states
+    .filter(({ outcome }) => outcome !== 'finished' && outcome !== 'left')
+    .map(({ diagnosis }) => diagnosis);
+  const left = having(states, 'left').map(({ diagnosis }) => diagnosis.subject.name);
+  const finished = having(states, 'finished').map(({ diagnosis }) => diagnosis);
+  const remnants = describeRemnants({ remnants: finished.flatMap((diagnosis) => diagnosis.remnants ?? []) });
+  const isGone = open.length + left.length === 0 && finished.some(({ subject }) => subject.phase === 'deleted');
+
+  const said = shown.flatMap(uncheckedIn);
+  const unchecked = uncheckedLines(open, said);
+  const denial =
+    permissions &&
+    `AWS denied ${listOf(permissions.denied, Infinity)}. The plan needs ${listOf(permissions.needed, Infinity)}.`;
+  const forPerson = (diagnosis: Diagnosis): Line[] =>
+    verb === 'fix' && diagnosis.subject.phase === 'live' && diagnosis.blockers.every(({ hypothetical }) => hypothetical)
+      ? [line('fix never starts a delete.'), ...(earlier(diagnosis) ? [] : nextLines(diagnosis, options))]
+      : personLines(diagnosis);
+  const [only] = states.length === 1 ? states : [];
+  const top = only
+    ? [verdictOn(only.diagnosis), ...nextFor(ending), ...open.flatMap(forPerson)]
+    : [line(styled('strong', summaryOf(states))), ...nextFor(ending)];
+  return [
+    [...(denial ? [line(styled('manual', denial))] : []), ...unchecked],
+    [...top, ...(shown.length > 0 ? [] : [placeLine(states.map(({ diagnosis }) => diagnosis.subject))])],
+    ...open.flatMap((diagnosis) => [
+      only ? [] : [verdictOn(diagnosis), ...forPerson(diagnosis)],
+      ...evidenceOn(diagnosis, now, earlier(diagnosis)),
+    ]),
+    left.length > 0
+      ? [line(`Left, because a stack that must go first is still there: ${listOf(left, Infinity)}.`)]
+      : [],
+    (remnants.length === 0 && isGone ? ['Nothing is left.'] : remnants).map((sentence) => line(sentence)),
+  ];
+}
