@@ -13,6 +13,16 @@ export const causesIn = ({ blockers }: Diagnosis): Blocker[] =>
 export const needsPerson = ({ tier, hypothetical, proposedTier = tier }: Blocker): boolean =>
   (hypothetical ? proposedTier : tier) === 'manual';
 
+/** Whether Unstuck could remove a live stack's blocker has not been checked. */
+export const hasTier = (blocker: Blocker): boolean => !blocker.hypothetical || needsPerson(blocker);
+
+/** An ARN that repeats the name adds nothing. */
+export function isIdNeeded({ id, label, step }: Blocker): boolean {
+  const arnParts = id.startsWith('arn:') ? id.split(/[:/]/).slice(6) : [];
+  const isRepeated = arnParts.some((part) => part.length > 1 && label.split(/[ ,:]/).includes(part));
+  return !step?.retry && !label.includes(id) && !isRepeated;
+}
+
 const TALLY_WORDS: Record<Tier, [one: string, many: string]> = {
   auto: ['safe to remove', 'safe to remove'],
   approval: ['needs approval', 'need approval'],
@@ -26,7 +36,8 @@ export function tallyOf(diagnosis: Diagnosis): string {
   if (causes.length === 0) return '';
   const shares = TIERS.flatMap((tier) => {
     const { length } = causes.filter((one) => one.tier === tier && !one.hypothetical);
-    if (length === 0) return [];
+    // The next line names them.
+    if (length === 0 || (tier === 'manual' && length === causes.length)) return [];
     return causes.length === 1 ? TALLY_WORDS[tier][0] : count(length, ...TALLY_WORDS[tier]);
   });
   return [count(causes.length, 'blocker'), ...shares].join(', ');

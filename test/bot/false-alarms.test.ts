@@ -71,7 +71,7 @@ it('tells somebody who asks that a slow delete is usual, and scan leaves it out 
   stack.delete();
   aws.clock.advance(30 * MINUTE);
   const { out } = await runUnstuck(account, ['diagnose', 'demo']);
-  expect(out).toMatch(/\[wait\].*That is usual: this type can take 45 minutes/s);
+  expect(out).toMatch(/\(being waited for\).*That is usual: this type can take 45 minutes/s);
   expect(out).not.toContain('stuck');
   expect((await runUnstuck(account, ['scan'])).status).toBe(0);
 

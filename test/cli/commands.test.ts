@@ -14,13 +14,17 @@ function stuckStack() {
 }
 
 describe('diagnose', () => {
-  test('prints a tree of what holds what, ends with advice, and only reads', async () => {
+  test('gives the verdict and the next command, then what holds what, ends with advice, and only reads', async () => {
     const { leaked } = stuckStack();
 
     const { status, out } = await cli.run(['diagnose', 'demo']);
     expect([status, cli.aws.mutations]).toEqual([1, []]);
-    expect(out).toContain('Stack demo could not be deleted (DELETE_FAILED) · 111122223333 · eu-west-1');
-    expect(out).toContain(`are held by\n└─ [auto] Lambda interface ${leaked}\n     It is detached`);
+    expect(out.split('\n').slice(0, 3)).toEqual([
+      'Stack demo could not be deleted: 2 blockers, 1 safe to remove, 1 needs approval',
+      'Run: unstuck fix demo --region eu-west-1',
+      '111122223333 · eu-west-1 · DELETE_FAILED',
+    ]);
+    expect(out).toContain(`are held by\n  Lambda interface ${leaked} (safe to remove)\n    It is detached`);
     expect(out.split('\n').at(-1)).toMatch(/^Next time: Give each VPC function/);
   });
 

@@ -158,7 +158,7 @@ test.each([
   [['diagnose', 'missing'], /There is no stack missing/],
   [['fix', 'demo', '--destroy-data'], /--destroy-data needs --yes/],
   [['fix', 'demo', '--timeout', 'soon'], /Give a number of seconds/],
-  [['fix'], /missing required argument/],
+  [['fix'], /Give a target/],
   [['history'], /./],
   [['scan', '--region', 'moon'], /is not a region/],
 ])('%j with --json ends with one object', async (words, error) => {

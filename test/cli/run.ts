@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import { afterAll, beforeAll, beforeEach } from '@jest/globals';
 import { Aws } from '../../bot/aws/aws.ts';
 import { runProgram } from '../../bot/cli/program.ts';
@@ -13,8 +14,29 @@ Aws.prototype.client = function (Service) {
   return made;
 };
 
-/** Runs the command line in this process, on the stand-in's clock. With `answers`, somebody is at the terminal. */
-export async function runUnstuck(account, words, { answers, env, colour = false, beforeSignal } = {}) {
+/** A sleep for work that runs side by side: time moves on only once no call has come for a moment. */
+function sharedSleep({ clock, cloud }) {
+  let sleepers = [];
+  async function wakeAll() {
+    while (sleepers.length > 0) {
+      const { length } = cloud.calls;
+      await setTimeout(1);
+      if (cloud.calls.length > length) continue;
+      clock.advance(Math.max(0, Math.min(...sleepers.map(({ until }) => until)) - clock.now()));
+      const due = sleepers.filter(({ until }) => until <= clock.now());
+      sleepers = sleepers.filter((sleeper) => !due.includes(sleeper));
+      due.forEach(({ wake }) => wake());
+    }
+  }
+  return (milliseconds) =>
+    new Promise((wake) => sleepers.push({ until: clock.now() + milliseconds, wake }) === 1 && wakeAll());
+}
+
+/**
+ * Runs the command line in this process, on the stand-in's clock. With `answers`, somebody is at the terminal. Use
+ * `parallel` where it works on several stacks at once. Other options are the terminal's.
+ */
+export async function runUnstuck(account, words, { answers, env, parallel = false, ...terminal } = {}) {
   requestHandlers.set(account.cloud.url, account.cloud.requestHandler);
   const outer = { ...process.env };
   for (const [name, value] of Object.entries({ ...account.env, ...env })) {
@@ -33,10 +55,10 @@ export async function runUnstuck(account, words, { answers, env, colour = false,
       print: (text) => out.push(text),
       note: (text) => err.push(text),
       ask: answers && ask,
-      colour,
-      beforeSignal,
+      colour: false,
       now: account.clock.now,
-      sleep: async (milliseconds) => account.clock.advance(milliseconds),
+      sleep: parallel ? sharedSleep(account) : async (milliseconds) => account.clock.advance(milliseconds),
+      ...terminal,
     });
     return { status, out: out.join('\n'), err: err.join('\n'), ...account.changesSince(before) };
   } finally {
@@ -67,6 +89,9 @@ export function useCommandLine() {
     },
     fix: (target, ...flags) =>
       cli.run(['fix', target.id ?? target, ...flags, '--poll-interval', '300', '--timeout', '14400']),
+    /** `fix` or `delete`, on a choice of stacks. */
+    runOnMany: (words, options) =>
+      cli.run([...words.split(' '), '--poll-interval', '30', '--timeout', '14400'], { parallel: true, ...options }),
     /** Whether `fix --yes --destroy-data` gives up without one call that changes anything. */
     async refuses(target) {
       const earlier = cli.aws.mutations.length;

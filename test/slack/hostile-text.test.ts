@@ -53,7 +53,9 @@ const blockers = repeated(
         2,
       ),
       destroys: perhaps(words),
+      checked: fc.constant([]),
     }),
+    owner: perhaps(fc.record({ stack: words, tags: fc.record({ Owner: words }) })),
   }),
 ).map((all) => all.map((each, n) => blocker(n, each)));
 

@@ -133,7 +133,7 @@ test('says what CloudFormation is working on when no blocker is known', async ()
 test('does not call a live stack stuck because of what would block its delete', async () => {
   const blockers = [blocker('nat-01', { tier: 'manual', hypothetical: true })];
   const { words } = await show(viewOf({ subject: subject({ phase: 'live' }), blockers }, { status: 'needs-person' }));
-  expect(words).toContain('shop would get stuck if it were deleted');
+  expect(words).toContain('shop is live, and its delete would fail');
 });
 
 test("a blocker with the most of everything still fits, and keeps the rule's reason", async () => {

@@ -30,7 +30,7 @@ export const blocker = (id, changes = {}) => ({
   tier: 'approval',
   blocks: ['subnet-0a'],
   evidence: ['No stack owns it.'],
-  step: { summary: `Delete NAT gateway ${id}`, permissions: [] },
+  step: { summary: `Delete NAT gateway ${id}`, permissions: [], checked: [] },
   ...changes,
 });
 
@@ -38,7 +38,7 @@ export const contents = (name, destroys) =>
   blocker(name, {
     label: `the contents of bucket ${name}`,
     blocks: [name],
-    step: { summary: `Empty bucket ${name}`, permissions: [], destroys },
+    step: { summary: `Empty bucket ${name}`, permissions: [], checked: [], destroys },
   });
 
 export const retry = (changes = {}) =>
@@ -49,6 +49,7 @@ export const retry = (changes = {}) =>
     step: {
       summary: 'Retry the delete of shop',
       permissions: [],
+      checked: [],
       retry: { needsFree: [], wouldDelete: [], clusters: [] },
     },
     ...changes,

@@ -93,9 +93,11 @@ async function find(resource: Resource, context: DiagnosisContext): Promise<Find
       ],
       identities: [{ type: STACK_TYPE, id: root.StackId }],
       link: context.place.stackLink(root.StackId),
-      command: deleting
-        ? undefined
-        : awsCommand(context, 'cloudformation', 'delete-stack', '--stack-name', root.StackId),
+      // After a cancelled delete, the report gives one command for all the stacks.
+      command:
+        deleting || context.subject.cancelled
+          ? undefined
+          : awsCommand(context, 'cloudformation', 'delete-stack', '--stack-name', root.StackId),
     };
   });
 }

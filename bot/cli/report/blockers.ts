@@ -1,8 +1,8 @@
 // The middle of a report: what holds what, and how that is known.
-import { type Blocker, isActionable } from '../../core/blocker.ts';
+import { type Actionable, type Blocker, isActionable } from '../../core/blocker.ts';
 import type { Diagnosis } from '../../core/diagnosis.ts';
 import { heldIn } from '../../core/held.ts';
-import { describeOwner, evidenceToShow, needsPerson } from '../../core/verdict.ts';
+import { describeOwner, evidenceToShow, hasTier, isIdNeeded, needsPerson } from '../../core/verdict.ts';
 import { capitalised, count, listOf } from '../../core/words.ts';
 import { indented, type Line, line, type Report, styled } from './layout.ts';
 
@@ -12,9 +12,7 @@ const MAX_HELD_NAMED = 4;
 const LEFT_BEHIND = 'Left behind';
 const THEN = 'Then';
 
-function tierWords(blocker: Blocker): string {
-  const { tier, proposedTier, step, hypothetical, reportOnly } = blocker;
-  if (hypothetical && !needsPerson(blocker)) return proposedTier === 'wait' ? 'going by itself' : 'may be removable';
+function tierWords({ tier, step, reportOnly }: Blocker): string {
   const unattended = reportOnly || step?.retry || step?.skip ? 'needs no approval' : 'safe to remove';
   return { auto: unattended, approval: 'needs approval', wait: 'being waited for', manual: 'needs a person' }[tier];
 }
@@ -22,32 +20,35 @@ function tierWords(blocker: Blocker): string {
 function titleOf(blocker: Blocker): Line {
   const { id, label, tier, step } = blocker;
   const owner = describeOwner(blocker);
-  const name = step?.retry ? step.summary : label;
-  const needsId = !step?.retry && !label.includes(id);
   return line(
-    styled('strong', name),
-    ' ',
-    styled(tier, `(${tierWords(blocker)})`),
+    styled('strong', step?.retry ? step.summary : label),
+    ...(hasTier(blocker) ? [' ', styled(tier, `(${tierWords(blocker)})`)] : []),
     ...(owner ? [`, ${owner}`] : []),
-    ...(needsId ? [' ', styled('dim', id)] : []),
+    // A person who has to deal with it needs its whole id.
+    ...(isIdNeeded(blocker) || (needsPerson(blocker) && !step && !label.includes(id)) ? [' ', styled('dim', id)] : []),
   );
 }
 
+function describeStep({ label, step }: Actionable): string[] {
+  const verb = step.summary.endsWith(` ${label}`) ? step.summary.slice(0, -label.length - 1) : undefined;
+  if (step.retry || verb === 'Delete') return [];
+  return [`Step: ${verb ? `${verb} it` : step.summary}.`];
+}
+
 function detailsOf(blocker: Blocker, evidence: string[]): Line[] {
-  const { label, command, link, tier } = blocker;
+  const { command, link, tier } = blocker;
   const step = isActionable(blocker) ? blocker.step : undefined;
-  const isObvious = step?.retry !== undefined || step?.summary === `Delete ${label}`;
   const sentences = [
     ...evidence,
     ...(step?.notes ?? []),
-    ...(step && !isObvious ? [`Step: ${step.summary}.`] : []),
+    ...(isActionable(blocker) ? describeStep(blocker) : []),
     ...(step?.destroys ? ['That destroys the data for good.'] : []),
   ];
   const lead = `${blocker.step?.retry ? 'Once the cause is dealt with, its' : 'Its'} owner could run: `;
   return [
     ...(sentences.length > 0 ? [line([...new Set(sentences)].join(' '))] : []),
     ...(tier === 'manual' && command ? [line(lead, styled('command', command))] : []),
-    ...(link && (tier === 'manual' || blocker.reportOnly || step?.skip) ? [line(styled('dim', link))] : []),
+    ...(link && (needsPerson(blocker) || blocker.reportOnly || step?.skip) ? [line(styled('dim', link))] : []),
   ];
 }
 
@@ -75,6 +76,7 @@ function headingsIn(diagnosis: Diagnosis): (blocker: Blocker) => string {
     if (step?.retry) return THEN;
     if (blocks.length === 0) return reportOnly ? 'It is stuck on' : LEFT_BEHIND;
     if (reportOnly) return kind === 'hang' ? 'It hangs at' : 'It failed to delete';
+    if (kind === 'export-in-use') return 'Its exports are in use by';
     const { names, predicate } = heldBy(blocker);
     if (names.length === 0) return hypothetical ? 'Its delete would stop at' : 'It cannot be deleted because of';
     return `${capitalised(listOf(names))} ${predicate}`;

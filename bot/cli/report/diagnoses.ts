@@ -49,7 +49,8 @@ function summaryOf(diagnoses: Diagnosis[]): string {
   if (diagnoses.length === 0) return 'No stack of that choice is stuck or being deleted.';
   const blocked = diagnoses.filter(({ blockers }) => blockers.length > 0).length;
   const noun = diagnoses.every(({ subject }) => subject.type === 'stack') ? 'stack' : 'target';
-  return `${blocked} of ${count(diagnoses.length, noun)} ${blocked === 1 ? 'has' : 'have'} blockers.`;
+  const share = blocked === diagnoses.length ? '' : `${blocked} of `;
+  return `${share}${count(diagnoses.length, noun)} ${blocked === 1 ? 'has' : 'have'} blockers.`;
 }
 
 /** `passedOver` is absent for one plain target. `isFixing` leaves out the advice to run `fix`. */

@@ -40,9 +40,8 @@ function terminalLine({ depth, spans }: Line, { colour, columns }: Pick<Terminal
     })
     .join('');
   // A command or an id that is broken cannot be copied.
-  const width =
-    columns === undefined || spans.some(isCommand) ? Infinity : Math.max(MIN_COLUMNS, columns - indent.length);
-  return wrapAnsi(text, width).replace(/^/gm, indent);
+  if (columns === undefined || spans.some(isCommand)) return indent + text;
+  return wrapAnsi(text, Math.max(MIN_COLUMNS, columns - indent.length)).replace(/^/gm, indent);
 }
 
 const paragraphsIn = (report: Report): Report => report.filter((lines) => lines.length > 0);

@@ -1,4 +1,5 @@
 // The report that `fix` and `delete` end with.
+import { isDeepStrictEqual } from 'node:util';
 import { type Diagnosis, uncheckedIn } from '../../core/diagnosis.ts';
 import { describeRemnants } from '../../core/remnants.ts';
 import { offersIn } from '../../core/rules/approval.ts';
@@ -85,19 +86,26 @@ export function resultReport(ending: Ending): Report {
   const denial =
     permissions &&
     `AWS denied ${listOf(permissions.denied, Infinity)}. The plan needs ${listOf(permissions.needed, Infinity)}.`;
-  const forPerson = (diagnosis: Diagnosis): Line[] =>
-    verb === 'fix' && diagnosis.subject.phase === 'live' && diagnosis.blockers.every(({ hypothetical }) => hypothetical)
-      ? [line('fix never starts a delete.'), ...(earlier(diagnosis) ? [] : nextLines(diagnosis, options))]
-      : personLines(diagnosis);
+  const verdictLines = (diagnosis: Diagnosis, ...next: Line[]): Line[] => {
+    const isLive = diagnosis.subject.phase === 'live' && diagnosis.blockers.every(({ hypothetical }) => hypothetical);
+    const forPerson = (one: Diagnosis): Line[] => (isLive ? nextLines(one, options) : personLines(one));
+    const before = earlier(diagnosis);
+    const isNews = (one: Line): boolean =>
+      !before || ![verdictOn(before), ...forPerson(before)].some((old) => isDeepStrictEqual(old, one));
+    const lines = [verdictOn(diagnosis), ...next, ...forPerson(diagnosis)].filter(isNews);
+    if (isLive && verb === 'fix')
+      return [...lines, line(`${diagnosis.subject.name} is live, and fix never starts a delete.`)];
+    return lines.length > 0 ? lines : [line(`Unstuck can do no more for ${diagnosis.subject.name} by itself.`)];
+  };
   const [only] = states.length === 1 ? states : [];
   const top = only
-    ? [verdictOn(only.diagnosis), ...nextFor(ending), ...open.flatMap(forPerson)]
+    ? verdictLines(only.diagnosis, ...nextFor(ending))
     : [line(styled('strong', summaryOf(states))), ...nextFor(ending)];
   return [
     [...(denial ? [line(styled('manual', denial))] : []), ...unchecked],
     [...top, ...(shown.length > 0 ? [] : [placeLine(states.map(({ diagnosis }) => diagnosis.subject))])],
     ...open.flatMap((diagnosis) => [
-      only ? [] : [verdictOn(diagnosis), ...forPerson(diagnosis)],
+      only ? [] : verdictLines(diagnosis),
       ...evidenceOn(diagnosis, now, earlier(diagnosis)),
     ]),
     left.length > 0

@@ -1,7 +1,9 @@
 // What shows that one chosen stack has to go before another.
+import type { Place } from '../../aws/place.ts';
 import type { Member, StackTree } from '../../aws/stack-tree.ts';
 import type { AssemblyStack } from '../../core/choice.ts';
 import type { Diagnosis } from '../../core/diagnosis.ts';
+import type { Ref } from '../../core/facts.ts';
 import type { Dependency } from '../../core/order.ts';
 import { arnOf } from '../../resources/catalog.ts';
 import { placeOfArn } from '../resolve.ts';
@@ -36,6 +38,12 @@ const EC2_ID = /^[a-z]+-[\da-f]{8,17}$/;
 /** A role's ARN can have a path, which its physical id does not tell. */
 const withoutPath = (text: string): string => text.replace(/^(arn:[^/]*:role\/).*\//, '$1');
 
+/** A bare name could be anything's. */
+function referenceTo(ref: Ref, place: Place): string | undefined {
+  if (ref.type === 'AWS::IAM::Role') return `arn:${place.partition}:iam::${place.account}:role/${ref.id}`;
+  return EC2_ID.test(ref.id) ? ref.id : arnOf(ref, place);
+}
+
 function textsIn(value: unknown): string[] {
   if (typeof value === 'string') return value.split(',').map((part) => withoutPath(part.trim()));
   return typeof value === 'object' && value !== null ? Object.values(value).flatMap(textsIn) : [];
@@ -48,8 +56,8 @@ export function referencesAmong(trees: StackTree[]): Dependency[] {
   for (const tree of trees) {
     const then = tree.root.StackId;
     for (const { physicalId: id, resource } of pending(tree)) {
-      const name = EC2_ID.test(id) ? id : arnOf({ type: resource.type, id }, placeOfArn(then));
-      if (name) owners.set(withoutPath(name), { then, why: `uses its ${resource.label}` });
+      const name = referenceTo({ type: resource.type, id }, placeOfArn(then));
+      if (name) owners.set(name, { then, why: `uses its ${resource.label}` });
     }
   }
   return trees.flatMap((tree) => {

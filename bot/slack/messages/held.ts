@@ -9,6 +9,7 @@ export function headingsIn(diagnosis: Diagnosis): (blocker: Blocker) => string {
   const heldBy = heldIn(diagnosis, 1);
   return (blocker) => {
     if (blocker.step?.retry) return '*Last of all*';
+    if (blocker.kind === 'export-in-use') return '*Its exports* are in use by';
     const { names, predicate } = heldBy(blocker);
     if (diagnosis.subject.phase === 'deleted' || (names.length === 0 && blocker.leftoverOf)) return '*Left behind*';
     if (names.length === 0) return blocker.hypothetical ? '*The delete would stop at*' : '*CloudFormation is stuck on*';

@@ -1,9 +1,8 @@
 // The middle of an incident's message: what holds what, and how we know.
-import { parse, validate } from '@aws-sdk/util-arn-parser';
 import type { KnownBlock } from '@slack/web-api';
 import type { Blocker, Tier } from '../../core/blocker.ts';
 import type { IncidentView } from '../../incident/ports/notifier.ts';
-import { describeOwner, evidenceToShow, needsPerson } from '../../core/verdict.ts';
+import { describeOwner, evidenceToShow, hasTier, isIdNeeded } from '../../core/verdict.ts';
 import { count } from '../../core/words.ts';
 import { button, context, dotted, lines, MAX_SECTION_LENGTH, mostThatFit, section, sections } from '../blocks.ts';
 import { code, command, link, mention, text } from '../mrkdwn.ts';
@@ -32,20 +31,11 @@ function tierLabel(blocker: Blocker, view: IncidentView): string {
   const { tier, step, reportOnly } = blocker;
   const { mode, paused, status } = view;
   const approver = approverOf(blocker, view);
-  if (blocker.hypothetical && !needsPerson(blocker))
-    return blocker.proposedTier === 'wait' ? 'going by itself' : 'may be removable';
   if (tier === 'approval') return approver ? `approved by ${mention(approver)}` : 'needs approval';
   if (tier !== 'auto') return tier === 'wait' ? 'waiting' : 'needs a person';
   if (mode === 'observe' || paused || status === 'dismissed' || status === 'stopped') return 'needs no approval';
   if (reportOnly) return 'will be retried';
   return step?.retry ? 'automatic' : `will be ${step?.skip ? 'skipped' : 'removed'}`;
-}
-
-/** An ARN that repeats the name adds nothing. */
-function isIdNeeded({ id, label, step }: Blocker): boolean {
-  const arnParts = validate(id) ? parse(id).resource.split(/[:/]/).slice(1) : [];
-  const isRepeated = arnParts.some((part) => part.length > 1 && label.split(/[ ,:]/).includes(part));
-  return !step?.retry && !label.includes(id) && !isRepeated;
 }
 
 function titleOf(blocker: Blocker, view: IncidentView, url?: string): string {
@@ -54,7 +44,7 @@ function titleOf(blocker: Blocker, view: IncidentView, url?: string): string {
   const name = `${icon} ${link(step?.retry ? step.summary : label, url)}`;
   return dotted(
     isIdNeeded(blocker) ? `${name} ${code(id, 200)}` : name,
-    tierLabel(blocker, view),
+    hasTier(blocker) && tierLabel(blocker, view),
     text(describeOwner(blocker), 300),
     tier !== 'auto' && monthlyCost > 0 && monthly(monthlyCost),
   );
