@@ -72,7 +72,7 @@ it('tells somebody who asks that a slow delete is usual, and scan leaves it out 
   aws.clock.advance(30 * MINUTE);
   const { out } = await runUnstuck(account, ['diagnose', 'demo']);
   expect(out).toMatch(/\(being waited for\).*That is usual: this type can take 45 minutes/s);
-  expect(out).not.toContain('stuck');
+  expect(out).not.toMatch(/\bstuck|hangs/);
   expect((await runUnstuck(account, ['scan'])).status).toBe(0);
 
   aws.clock.advance(20 * MINUTE);

@@ -75,7 +75,7 @@ function headingsIn(diagnosis: Diagnosis): (blocker: Blocker) => string {
     const { step, blocks, reportOnly, kind, hypothetical } = blocker;
     if (step?.retry) return THEN;
     if (blocks.length === 0) return reportOnly ? 'It is stuck on' : LEFT_BEHIND;
-    if (reportOnly) return kind === 'hang' ? 'It hangs at' : 'It failed to delete';
+    if (reportOnly) return kind === 'hang' ? 'It is still deleting' : 'It failed to delete';
     if (kind === 'export-in-use') return 'Its exports are in use by';
     const { names, predicate } = heldBy(blocker);
     if (names.length === 0) return hypothetical ? 'Its delete would stop at' : 'It cannot be deleted because of';
