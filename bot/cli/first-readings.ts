@@ -2,7 +2,8 @@
 import pMap from 'p-map';
 import type { Regions } from '../aws/regions.ts';
 import { type Choice, plainTargetOf } from '../core/choice.ts';
-import { type Selection, selectToFix } from '../engine/chosen/to-fix.ts';
+import type { PassedOver } from '../engine/chosen/matching.ts';
+import { selectToFix } from '../engine/chosen/to-fix.ts';
 import type { Progress } from './progress.ts';
 import { DIAGNOSES_AT_ONCE, firstReading, type Reading } from './reading.ts';
 import type { Terminal } from './terminal.ts';
@@ -12,7 +13,7 @@ export async function firstReadings(
   choice: Choice,
   terminal: Terminal,
   progress: Progress,
-): Promise<{ readings: Reading[]; passedOver?: Selection['passedOver'] }> {
+): Promise<{ readings: Reading[]; passedOver?: PassedOver[] }> {
   const only = plainTargetOf(choice);
   if (only) return { readings: [await firstReading(regions.in(only.region), only, terminal)] };
 

@@ -10,6 +10,7 @@ import { MINUTE, startAws, startSlack } from '../stand-in/index.ts';
 import { answerUnderRates, callsPerPoll, diagnoseBeside } from './accounts.ts';
 import { addStuckEksStack, callsBeside, diagnoseInterfaces } from './diagnosis.ts';
 import { measureEmptying } from './emptying.ts';
+import { deleteHundred, race } from './environments.ts';
 import { idleCost } from './idle-cost.ts';
 import { eventToMessage } from './latency.ts';
 import { watchManyDeletes } from './many-deletes.ts';
@@ -49,6 +50,9 @@ async function tenTimes(what: string, small: number, measure) {
     ratios.every((ratio) => ratio <= 10),
   ];
 }
+
+const againstFloor = ({ milliseconds, ratio, failed }) =>
+  `${Math.round(milliseconds / 1000)} s, ${ratio.toFixed(2)} times the floor, ${failed} failed attempts`;
 
 /** Each gives what it measured, and whether the goal holds. */
 const PARTS = {
@@ -111,6 +115,20 @@ const PARTS = {
     return [
       `${calls} calls in five minutes for ${watched} healthy deletes, ${posted} messages; ${other.throttled} of another caller’s ${other.calls} calls throttled (goal: at most 3,000, and none)`,
       calls <= 3000 && watched === 50 && posted === 0 && other.throttled === 0,
+    ];
+  },
+  async race() {
+    const { unstuck, cdk } = await race();
+    return [
+      `the floor is ${Math.round(unstuck.floor / 1000)} s; unstuck delete: ${againstFloor(unstuck)}, ${unstuck.calls} calls (goal: at most 1.3, and none); cdk destroy with unstuck fix: ${againstFloor(cdk)}`,
+      unstuck.ratio <= 1.3 && unstuck.failed === 0,
+    ];
+  },
+  async hundred() {
+    const run = await deleteHundred();
+    return [
+      `100 stacks with a floor of ${Math.round(run.floor / 1000)} s: ${againstFloor(run)}, ${run.calls} calls; ${run.other.throttled} of another caller’s throttled (goal: no failed attempt, and none throttled)`,
+      run.failed === 0 && run.other.throttled === 0,
     ];
   },
   async polls() {

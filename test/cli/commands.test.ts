@@ -1,5 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { addEksSite, addSite } from '../blockers/site.ts';
+import { stackWithLeak } from '../bot/world.ts';
 import * as build from '../stand-in/index.ts';
 import { useCommandLine } from './run.ts';
 
@@ -32,6 +33,52 @@ describe('diagnose', () => {
     const { group, stack } = stuckStack();
 
     expect((await cli.diagnose(` ${group.toUpperCase()} `)).target).toMatchObject({ type: 'stack', id: stack.id });
+  });
+
+  test('an interface’s id names its owner, and fix leaves both', async () => {
+    const network = build.addNetwork(cli.account);
+    const instance = build.addInstance(network);
+    const [{ id }] = cli.account.all('network-interface');
+    const leaked = build.addLeakedLambdaInterface(network);
+
+    expect((await cli.diagnose(id.toUpperCase())).tiers).toEqual({ [instance]: 'manual' });
+    expect([(await cli.fix(id, '--yes')).status, (await cli.fix(leaked, '--yes')).status, cli.aws.mutations]).toEqual([
+      1,
+      0,
+      [],
+    ]);
+  });
+
+  test('a NAT gateway’s id names what relies on it, or leads to the stack that is deleting it', async () => {
+    const network = build.addNetwork(cli.account);
+    const gateway = build.addNatGateway(network);
+    build.addRouteTable(network, {
+      subnets: [network.subnets[1]],
+      routes: [{ DestinationCidrBlock: '0.0.0.0/0', NatGatewayId: gateway, State: 'active' }],
+    });
+    const instance = build.addInstance(network, { subnet: network.subnets[1] });
+    const stack = build.addStack(cli.account);
+    const own = build.addNatGateway(network, { stack });
+    stack.delete();
+
+    expect((await cli.diagnose(gateway)).tiers).toEqual({ [instance]: 'manual' });
+    expect((await cli.diagnose(own)).target.id).toBe(stack.id);
+  });
+
+  test('a name is a stack’s first, and then that of a cluster which EKS has now', async () => {
+    const network = build.addNetwork(cli.account);
+    const [, , gone] = ['shop', '1st_lab', 'gone'].map((name) => build.addCluster(network, { name }));
+    build.deleteClusterAndWait(gone);
+    build.addStack(cli.account, 'shop').deleteAndWait();
+    build.addStack(cli.account, 'nat-12345678');
+
+    const typeOf = async (name) => (await cli.diagnose(name)).target.type;
+    expect([await typeOf('shop'), await typeOf('nat-12345678'), await typeOf('1st_lab')]).toEqual([
+      'stack',
+      'stack',
+      'cluster',
+    ]);
+    expect((await cli.run(['diagnose', 'gone'])).status).toBe(2);
   });
 
   test('names and tags stay text, on a terminal and in JSON', async () => {
@@ -173,6 +220,25 @@ describe('scan', () => {
     expect(errors).toContainEqual({
       region: 'ap-south-1',
       message: 'The permission cloudformation:ListStacks is missing.',
+    });
+  });
+
+  test('puts the stack that has been stuck longest first, and lists other halted ones without changing its status', async () => {
+    const { stack: halted } = addSite(cli.account);
+    halted.data.StackStatus = 'UPDATE_ROLLBACK_FAILED';
+    expect(await cli.run(['scan'])).toMatchObject({
+      status: 0,
+      out: expect.stringContaining('demo is UPDATE_ROLLBACK_FAILED'),
+    });
+
+    for (const name of ['older', 'newer']) {
+      stackWithLeak(cli.account, name).stack.deleteAndWait();
+      cli.aws.clock.advance(3 * build.DAY);
+    }
+    expect((await cli.run(['scan'])).out).toMatch(/older has been stuck for 6 days.*newer has been stuck for 3 days/s);
+    expect(JSON.parse((await cli.run(['scan', '--json'])).out)).toMatchObject({
+      stacks: [{ target: { name: 'older' }, stuckSince: expect.any(String) }, { target: { name: 'newer' } }],
+      otherStacks: [{ id: halted.id, status: 'UPDATE_ROLLBACK_FAILED', region: 'eu-west-1' }],
     });
   });
 

@@ -28,8 +28,10 @@ describe('a target as people paste it', () => {
     [`${CONSOLE}/ec2/home?region=us-west-2#SecurityGroup:groupId=${GROUP}`, { id: GROUP, region: 'us-west-2' }],
     [
       `https://111122223333-abcd1234.us-east-1.console.aws.amazon.com/ec2/home#SecurityGroup:groupId=${GROUP}`,
-      { id: GROUP, region: 'us-east-1' },
+      { id: GROUP, region: 'us-east-1', account: '111122223333' },
     ],
+    [`eu-west-1.console.aws.amazon.com/ec2/home#SecurityGroup:groupId=${GROUP}`, { id: GROUP, region: 'eu-west-1' }],
+    [`${CONSOLE}/ec2/home#NetworkInterface:networkInterfaceId=eni-1234abcd`, { type: 'resource', id: 'eni-1234abcd' }],
     [
       `<${CONSOLE}/eks/clusters/lab?region=eu-west-1&selectedTab=cluster-compute-tab>`,
       { type: 'cluster', id: 'lab', region: 'eu-west-1' },
@@ -44,6 +46,7 @@ describe('a target as people paste it', () => {
     ['arn:aws:s3:::bucket', /is not a stack's name/],
     [`https://example.com/?stackId=${STACK}`, /not a page of the AWS console/],
     [`${CONSOLE}/ec2/home`, /names no stack/],
+    [`444455556666-ab12.eu-west-1.console.aws.amazon.com/cloudformation/home#/stacks?stackId=${STACK}`, /two accounts/],
     [`${CONSOLE}/vpcconsole/home#subnets:VpcId=vpc-1234abcd;subnetId=subnet-1234abcd`, /several resources/],
     ['x'.repeat(5000), /at most 4096/],
   ])('%.30j is refused', (pasted, message) => {

@@ -6,6 +6,7 @@ import { incidentMessage } from '../../bot/slack/messages/incident.ts';
 import { threadMessage } from '../../bot/slack/messages/thread.ts';
 import { welcomeMessage } from '../../bot/slack/messages/welcome.ts';
 import { SCENARIOS } from '../demo/scenarios/index.ts';
+import { addEnvironment } from '../environments/build.ts';
 import { postedFor } from './real-incidents.ts';
 import { ACCOUNT, blocker, contents, headline, retry, subject, viewOf } from './views.ts';
 
@@ -17,7 +18,8 @@ const database = blocker('orders', {
   label: 'database orders',
   tier: 'manual',
   step: undefined,
-  evidence: ['It is available, and interface eni-0b6f2d9c41e7a8530 is its own.', 'No stack owns it.'],
+  owner: { stack: 'orders-data', tags: { Team: 'payments' } },
+  evidence: ['It is available, and interface eni-0b6f2d9c41e7a8530 is its own.'],
   command:
     'aws rds delete-db-instance --db-instance-identifier orders --final-db-snapshot-identifier orders-final --region eu-west-1',
   link: 'https://console.aws.amazon.com/rds/home?region=eu-west-1#database:id=orders',
@@ -48,6 +50,15 @@ const entries = (length) =>
 
 export const GALLERY = {
   ...Object.fromEntries(SCENARIOS.map((scenario) => [scenario.name, () => postedFor(scenario)])),
+  cancelled: () =>
+    postedFor({
+      build({ account }) {
+        const { base, app } = addEnvironment(account, 'pr-123');
+        account.tag(app.id, { Team: 'checkout' });
+        base.deleteAndWait();
+        return { target: base.id };
+      },
+    }),
   manual: () =>
     incident(
       {

@@ -2,7 +2,7 @@
 import type { Choice } from '../../core/choice.ts';
 import type { Diagnosis } from '../../core/diagnosis.ts';
 import { count, listOf } from '../../core/words.ts';
-import type { Selection } from '../../engine/chosen/to-fix.ts';
+import type { PassedOver } from '../../engine/chosen/matching.ts';
 import { wordsFor } from '../choice.ts';
 import type { CommonOptions } from '../session.ts';
 import { runLine } from './commands.ts';
@@ -24,7 +24,7 @@ export interface Invocation {
   now: number;
 }
 
-export function passedOverLines(passedOver: Selection['passedOver'], options: CommonOptions): Line[] {
+export function passedOverLines(passedOver: PassedOver[], options: CommonOptions): Line[] {
   if (passedOver.length === 0) return [];
   const cancelled = passedOver.filter((stack) => stack.cancelled);
   const advice = cancelled
@@ -56,7 +56,7 @@ function summaryOf(diagnoses: Diagnosis[]): string {
 /** `passedOver` is absent for one plain target. `isFixing` leaves out the advice to run `fix`. */
 export function diagnosesReport(
   diagnoses: Diagnosis[],
-  passedOver: Selection['passedOver'] | undefined,
+  passedOver: PassedOver[] | undefined,
   { choice, options, now }: Invocation,
   isFixing = false,
 ): Report {

@@ -66,14 +66,23 @@ function codeSpan(text: string): string {
 const markdownText = (text: string): string =>
   plain(text).replace(/\S+/g, (word) => (PLAIN_WORD.test(word) || /^[,.:;)]+$/.test(word) ? word : codeSpan(word)));
 
-function markdownSpan(span: Span): string {
-  if (typeof span === 'string') return markdownText(span);
-  if (span.style === 'command') return codeSpan(plain(span.text));
-  return span.style === 'strong' ? `**${markdownText(span.text.trim())}**` : markdownText(span.text);
+/** Text is joined before it is marked up, since two code spans that touch would be read as one. */
+function markdownSpans(spans: Span[]): string {
+  let [done, text] = ['', ''];
+  for (const span of spans) {
+    if (typeof span === 'string') text += span;
+    else if (span.style !== 'command' && span.style !== 'strong') text += span.text;
+    else {
+      done +=
+        markdownText(text) + (isCommand(span) ? codeSpan(plain(span.text)) : `**${markdownText(span.text.trim())}**`);
+      text = '';
+    }
+  }
+  return done + markdownText(text);
 }
 
 function markdownLine({ depth, spans }: Line): string {
-  const text = spans.map(markdownSpan).join('').trim().replace(LIST_NUMBER, '$1\\$2');
+  const text = markdownSpans(spans).trim().replace(LIST_NUMBER, '$1\\$2');
   return depth === 0 ? `\n${text}\n` : `${'  '.repeat(depth - 1)}- ${text}`;
 }
 

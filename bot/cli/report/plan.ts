@@ -6,6 +6,7 @@ import { dataStoresIn, describeDataStore } from '../../core/retry.ts';
 import { canGo, destroysData, holdingBack, type PlannedStack, stepsOf } from '../../core/teardown.ts';
 import { isOnlyHeldBack } from '../../core/verdict.ts';
 import { count, listOf } from '../../core/words.ts';
+import type { PassedOver } from '../../engine/chosen/matching.ts';
 import { nameIn } from '../../engine/verify/owner.ts';
 import { wordsFor } from '../choice.ts';
 import { stepLines } from '../consent.ts';
@@ -112,7 +113,7 @@ function stackLines(stack: PlannedStack, isNew: (blocker: Blocker) => boolean, s
 export function planReport(
   stacks: PlannedStack[],
   verdict: PlanVerdict,
-  passedOver: string[],
+  passedOver: PassedOver[],
   invocation: Invocation,
 ): Report {
   const seen = new Set<string>();
@@ -136,7 +137,7 @@ export function planReport(
     [
       ...(gone.length > 0 ? [line(`Deleted already: ${listOf(gone, 10)}.`)] : []),
       ...(passedOver.length > 0
-        ? [line(`Passed over, since only an exact name chooses them: ${listOf(passedOver)}.`)]
+        ? [line(`Passed over, since only an exact name chooses them: ${listOf(passedOver.map(({ name }) => name))}.`)]
         : []),
     ],
   ];

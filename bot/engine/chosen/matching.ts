@@ -2,12 +2,18 @@
 import pMap from 'p-map';
 import type { Aws } from '../../aws/aws.ts';
 import type { Regions } from '../../aws/regions.ts';
-import { describeAllStacks, describeStack, type KnownStack, newestStacks } from '../../aws/stacks.ts';
+import {
+  describeAllStacks,
+  describeStack,
+  type KnownStack,
+  newestStacks,
+  wasDeleteCancelled,
+} from '../../aws/stacks.ts';
 import { tagsOf } from '../../aws/tags.ts';
 import { type Choice, hasTags, matchesPattern, MAX_STACKS } from '../../core/choice.ts';
 import { TargetError } from '../../core/target.ts';
 import { listOf } from '../../core/words.ts';
-import { callerAccount } from '../resolve.ts';
+import { callerAccount, placeOfArn } from '../resolve.ts';
 
 /** CloudFormation lists deleted stacks without their tags, so each takes a call. */
 const MAX_DELETED_READ = 100;
@@ -121,3 +127,18 @@ export const unique = (stacks: KnownStack[]): KnownStack[] => [
 export function checkCount(count: number): void {
   if (count > MAX_STACKS) throw new TargetError(`That chooses ${count} stacks. Narrow it to at most ${MAX_STACKS}.`);
 }
+
+/** A stack that matched, and was not selected. */
+export interface PassedOver {
+  id: string;
+  name: string;
+  region: string;
+  cancelled: boolean;
+}
+
+export const asPassedOver = (stack: KnownStack): PassedOver => ({
+  id: stack.StackId,
+  name: stack.StackName,
+  region: placeOfArn(stack.StackId).region,
+  cancelled: wasDeleteCancelled(stack),
+});

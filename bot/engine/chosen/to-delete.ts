@@ -8,14 +8,22 @@ import { type Target, TargetError } from '../../core/target.ts';
 import { DAY } from '../../core/time.ts';
 import { listOf } from '../../core/words.ts';
 import { clusterNameIn, findStack, meaningOf, rootStackFor } from '../resolve.ts';
-import { checkCount, describeTags, isTagged, matchingStacks, unique } from './matching.ts';
+import {
+  asPassedOver,
+  checkCount,
+  describeTags,
+  isTagged,
+  matchingStacks,
+  type PassedOver,
+  unique,
+} from './matching.ts';
 
 const TARGETS_AT_ONCE = 4;
 
 export interface StacksToDelete {
   stacks: KnownStack[];
-  /** The names of those that matched, but are chosen only by exact name. */
-  passedOver: string[];
+  /** They are chosen only by exact name. */
+  passedOver: PassedOver[];
 }
 
 /** The CDK's bootstrap stack under any name, and what StackSets and Service Catalog own. */
@@ -49,13 +57,11 @@ export async function selectToDelete(regions: Regions, choice: Choice, now: numb
   ]);
   const exact = named.filter((stack) => isTagged(stack, choice));
   const stacks = unique([...exact, ...[...live, ...deleted].filter((stack) => !needsExactName(stack))]);
-  const passedOver = live
-    .filter(({ StackId }) => !stacks.some((stack) => stack.StackId === StackId))
-    .map(({ StackName }) => StackName);
+  const passedOver = live.filter(({ StackId }) => !stacks.some((stack) => stack.StackId === StackId)).map(asPassedOver);
   if (stacks.length === 0) {
     throw new TargetError(
       passedOver.length > 0
-        ? `That matches only ${listOf(passedOver)}, which delete takes only by exact name.`
+        ? `That matches only ${listOf(passedOver.map(({ name }) => name))}, which delete takes only by exact name.`
         : `There is no stack${describeTags(choice)} among ${listOf([...choice.targets.map(({ id }) => id), ...choice.patterns])}.`,
     );
   }

@@ -1,19 +1,19 @@
 // What a choice means to `diagnose` and `fix`.
 import pMap from 'p-map';
 import type { Regions } from '../../aws/regions.ts';
-import { type KnownStack, wasDeleteCancelled } from '../../aws/stacks.ts';
+import type { KnownStack } from '../../aws/stacks.ts';
 import type { Choice } from '../../core/choice.ts';
 import { type Target, TargetError } from '../../core/target.ts';
 import { listOf } from '../../core/words.ts';
 import { findStack, isBeingDeleted, placeOfArn, resolveTarget } from '../resolve.ts';
-import { checkCount, describeTags, isTagged, matchingStacks } from './matching.ts';
+import { asPassedOver, checkCount, describeTags, isTagged, matchingStacks, type PassedOver } from './matching.ts';
 
 const TARGETS_AT_ONCE = 4;
 
 export interface Selection {
   targets: Required<Target>[];
   /** The live stacks that a pattern, a tag or an assembly matched. */
-  passedOver: { id: string; name: string; region: string; cancelled: boolean }[];
+  passedOver: PassedOver[];
 }
 
 function targetOf({ StackId: id }: KnownStack): Required<Target> {
@@ -41,13 +41,6 @@ export async function selectToFix(regions: Regions, choice: Choice): Promise<Sel
     [...exact, ...live.filter(isBeingDeleted).map(targetOf)].map((target) => [target.id, target]),
   );
   checkCount(targets.size);
-  const passedOver = live
-    .filter(({ StackId }) => !targets.has(StackId))
-    .map((stack) => ({
-      id: stack.StackId,
-      name: stack.StackName,
-      region: targetOf(stack).region,
-      cancelled: wasDeleteCancelled(stack),
-    }));
+  const passedOver = live.filter(({ StackId }) => !targets.has(StackId)).map(asPassedOver);
   return { targets: [...targets.values()], passedOver };
 }
