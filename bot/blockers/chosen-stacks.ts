@@ -7,7 +7,7 @@ import type { Identity } from './kind.ts';
 const GLOBAL_TYPE = /^AWS::(CloudFront|IAM|Route53|GlobalAccelerator)::/;
 
 export interface ChosenMember extends Member {
-  rootId: string;
+  tree: StackTree;
 }
 
 /** The other stacks that the same `unstuck delete` is to delete, as they were last read. They never allow a step. */
@@ -17,13 +17,18 @@ export class ChosenStacks {
   readonly members: ChosenMember[];
   private readonly byPhysicalId = new Map<string, ChosenMember[]>();
 
-  constructor(trees: StackTree[], region: string) {
+  constructor(
+    trees: StackTree[],
+    region: string,
+    /** The ARNs of those that the plan has put after this one. */
+    readonly laterIds: string[] = [],
+  ) {
     this.trees = trees.filter(({ root }) => parse(root.StackId).region === region);
     this.members = trees.flatMap((tree) => {
       const isHere = this.trees.includes(tree);
       return tree.members
         .filter(({ physicalId, resource }) => physicalId && (isHere || GLOBAL_TYPE.test(resource.type)))
-        .map((member) => ({ ...member, rootId: tree.root.StackId }));
+        .map((member) => ({ ...member, tree }));
     });
     for (const member of this.members)
       this.byPhysicalId.set(member.physicalId, [...(this.byPhysicalId.get(member.physicalId) ?? []), member]);
@@ -53,7 +58,7 @@ export class ChosenStacks {
         this.trees.filter(({ root }) => root.StackId === id && root.StackStatus !== 'DELETE_COMPLETE'),
       )
       .map(({ root }) => root.StackId);
-    const owners = members.filter(({ disposition }) => disposition === 'pending').map(({ rootId }) => rootId);
+    const owners = members.filter(({ disposition }) => disposition === 'pending').map(({ tree }) => tree.root.StackId);
     return [...new Set([...roots, ...owners])];
   }
 }

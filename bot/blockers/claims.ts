@@ -84,26 +84,41 @@ export interface ClaimSearch {
 
 /** The same, for a thing that any stack may have made. The importers of the stack's exports are read first. */
 export async function searchClaims(context: DiagnosisContext, types: string[]): Promise<ClaimSearch> {
-  const { aws, tree, subject } = context;
+  const { aws, tree, subject, otherChosen } = context;
   // What an update has dropped comes without its stack's tree.
   const own = tree?.stacks ?? (subject.type === 'stack' ? [await describeStack(aws, subject.id)] : []);
   const [names, { stacks, complete }] = await Promise.all([
     Promise.all(own.flatMap((stack) => (stack ? exportsOf(stack) : [])).map((name) => importerNames(aws, name))),
     newestStacks(aws, 'live'),
   ]);
-  const importers = [...new Set(names.flat())].filter((name) => !own.some((stack) => stack?.StackName === name));
+  // The chosen stacks have been read already, and so use up none of the bound, unless they have changed since.
+  const known = otherChosen.trees
+    .flatMap((chosen) => chosen.stacks)
+    .filter(({ StackId, LastUpdatedTime }) =>
+      stacks.every((now) => now.StackId !== StackId || now.LastUpdatedTime?.getTime() === LastUpdatedTime?.getTime()),
+    );
+  const isKnown = (id: string): boolean => known.some(({ StackId }) => StackId === id);
+  const importers = [...new Set(names.flat())].filter(
+    (name) => ![...own, ...known].some((stack) => stack?.StackName === name),
+  );
   const idOf = async (name: string): Promise<string | undefined> =>
     (stacks.find(({ StackName }) => StackName === name) ?? (await describeStack(aws, name)))?.StackId;
   const ids = [
-    ...context.otherChosen
-      .pending(...types)
-      .map(({ resource }) => resource.stack.id)
-      .filter((id) => context.otherChosen.treeWith(id)),
     ...(await Promise.all(importers.slice(0, MAX_STACKS_READ).map(idOf))),
     ...byLatestChange(stacks).map(({ StackId }) => StackId),
   ];
-  const others = [...new Set(ids.flatMap((id) => (id === undefined || context.isOwnStack(id) ? [] : id)))];
-  const claims = await foreignClaims(context, types, others.slice(0, MAX_STACKS_READ));
+  const others = [
+    ...new Set(ids.flatMap((id) => (id === undefined || context.isOwnStack(id) || isKnown(id) ? [] : id))),
+  ];
+  // A claim that cannot be read in full matches much, so a stranger's must come before a chosen stack's.
+  const claims = [
+    ...(await foreignClaims(context, types, others.slice(0, MAX_STACKS_READ))),
+    ...otherChosen.trees
+      .filter(({ root }) => root.StackStatus !== 'DELETE_COMPLETE')
+      .flatMap((chosen) =>
+        (['kept', 'pending'] as const).flatMap((disposition) => claimsAmong(context, chosen, types, disposition)),
+      ),
+  ];
   return complete && others.length <= MAX_STACKS_READ ? { claims } : { claims, unchecked: SOME_STACKS_UNREAD };
 }
 

@@ -1,6 +1,7 @@
 import { quote } from 'shell-quote';
 import type { Aws } from '../aws/aws.ts';
 import type { NetworkInterface } from '../aws/network.ts';
+import type { Member } from '../aws/stack-tree.ts';
 import type { Blocker, Impact, OptIn, Skip, Step, Tier } from '../core/blocker.ts';
 import type { Resource } from '../core/diagnosis.ts';
 import type { Ref } from '../core/facts.ts';
@@ -69,6 +70,7 @@ export interface Description extends Omit<
   | 'hypothetical'
   | 'reportOnly'
   | 'afterStacks'
+  | 'givesWay'
   | 'owner'
 > {
   /** Tells apart findings with one kind and id but different steps, such as one policy on two roles. */
@@ -78,6 +80,11 @@ export interface Description extends Omit<
    * it retained one, or another stack owns one, the finding is `manual`.
    */
   identities?: Identity[];
+  /**
+   * For `unstuck delete`: resources of a chosen stack that are of the right type to have made it. That counts only if
+   * the engine finds a tie between the two.
+   */
+  perhapsMadeBy?: Member[];
   /** Where it is, which saves a look-up when asking what holds it in turn. */
   vpcId?: string;
   /** For a finding with no step, which the engine does not look up: whose it is, and whether it is kept. */
@@ -115,6 +122,8 @@ export interface Kind {
   /** Finds what is configured for a VPC, and may have no network interface to show for it. */
   workloadsIn?: (vpcId: string, context: DiagnosisContext) => Promise<Finding[]>;
 }
+
+export const identitiesOf = ({ identities, id }: Finding): Identity[] => identities ?? [{ id }];
 
 /** The finding without its step. */
 export const withoutStep = (

@@ -58,8 +58,12 @@ export async function deleteAll(
     approvals,
     authority: () => ({
       actor: { type: 'user', choseAt: at },
-      plannedVersion: entry.planned.version,
-      otherTrees: [...trees].flatMap(([id, tree]) => (id === entry.id ? [] : [tree])),
+      teardown: {
+        version: entry.planned.version,
+        dropped: entry.planned.dropped,
+        otherTrees: [...trees].flatMap(([id, tree]) => (id === entry.id ? [] : [tree])),
+        laterIds: order.allAfter(entry.id),
+      },
     }),
     onReading({ diagnosis, tree }) {
       if (tree) trees.set(entry.id, tree);
@@ -113,8 +117,7 @@ export async function deleteAll(
   };
 
   // Those that most stacks are waiting for take the first turns.
-  const waitedFor = [...entries.keys()].flatMap((id) => [...order.allBefore(id)]);
-  const weights = new Map([...entries.keys()].map((id) => [id, waitedFor.filter((other) => other === id).length]));
+  const weights = new Map([...entries.keys()].map((id) => [id, order.allAfter(id).length]));
   const byWeight = (a: Entry, b: Entry): number => (weights.get(b.id) ?? 0) - (weights.get(a.id) ?? 0);
   await run.together([...entries.values()].toSorted(byWeight).map(remove));
 }

@@ -20,7 +20,7 @@ export type Reading = Examination & {
   endedAt: number;
 };
 
-export type Authority = Pick<DiagnoseOptions, 'actor' | 'otherTrees' | 'plannedVersion'>;
+export type Authority = Pick<DiagnoseOptions, 'actor' | 'teardown'>;
 
 export interface Reader {
   aws: Aws;

@@ -101,6 +101,8 @@ export interface Blocker {
 
   /** The other chosen root stacks that it goes with, by ARN. It is only a matter of order. */
   afterStacks?: string[];
+  /** That order is only the better one, and gives way where those stacks have to go later. */
+  givesWay?: boolean;
   /** Whose it is, for a `manual` blocker. */
   owner?: { stack?: string; tags: Tags };
 

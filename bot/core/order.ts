@@ -6,6 +6,8 @@ export interface Dependency {
   then: string;
   /** A clause about the first: "has function api". */
   why: string;
+  /** It is only the better order, and is dropped where another says otherwise. */
+  givesWay?: boolean;
 }
 
 export class Order {
@@ -17,10 +19,18 @@ export class Order {
   }
 
   /** Every stack that must go before this one, directly or not. */
-  allBefore(id: string): Set<string> {
+  private allBefore(id: string): Set<string> {
     const found = new Set(this.before(id).map(({ first }) => first));
     for (const other of found) for (const { first } of this.before(other)) found.add(first);
     return found;
+  }
+
+  /** Every stack that must go after this one, directly or not. */
+  allAfter(id: string): string[] {
+    const all = [...this.byLater.values()].flat();
+    const found = new Set([id]);
+    for (const one of found) for (const { first, then } of all) if (first === one) found.add(then);
+    return [...found].slice(1);
   }
 
   /** False, and nothing is added, if the two would then wait for each other. */

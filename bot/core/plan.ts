@@ -1,4 +1,4 @@
-import { type Actionable, type Blocker, isActionable, isCostly, isFirstDelete } from './blocker.ts';
+import { type Actionable, type Blocker, type Impact, isActionable, isFirstDelete } from './blocker.ts';
 import { type Diagnosis, isFinished } from './diagnosis.ts';
 import type { CheckedResource } from './facts.ts';
 import { Graph } from './graph.ts';
@@ -21,17 +21,20 @@ export interface Plan {
   outlook: Outlook;
 }
 
+const LEAST_HARM_FIRST: Impact[] = ['none', 'removes', 'disrupts', 'destroys'];
+
 /** Rule 2: nothing is done to a live stack unless its delete is set to follow. */
 function forLiveStack(plan: Plan, firstDelete: Actionable | undefined, graph: Graph, going: Set<Blocker>): Plan {
   if (!firstDelete || !going.has(firstDelete)) return { ready: [], skips: [], outlook: plan.outlook };
   const inTheWay = graph.prerequisitesOf(firstDelete);
+  const withImpact = (impact: Impact): Actionable[] => plan.ready.filter(({ step }) => step.impact === impact);
+  const leaks = withImpact('none');
   // What is waited for may stay after all.
-  if (inTheWay.some(({ tier }) => tier === 'wait'))
-    return { ...plan, ready: plan.ready.filter((blocker) => !isCostly(blocker)) };
-  const areOnlyLeaks = [...inTheWay, ...plan.ready].every((blocker) =>
-    plan.ready.some((ready) => ready === blocker && ready.step.impact === 'none'),
-  );
-  return areOnlyLeaks ? { ...plan, last: firstDelete } : plan;
+  if (inTheWay.some(({ tier }) => tier === 'wait')) return { ...plan, ready: leaks };
+  if ([...inTheWay, ...plan.ready].every((blocker) => leaks.some((leak) => leak === blocker)))
+    return { ...plan, last: firstDelete };
+  // Any step may fail, so each degree of harm comes only once the lesser ones are done.
+  return { ...plan, ready: LEAST_HARM_FIRST.map(withImpact).find(({ length }) => length > 0) ?? [] };
 }
 
 export function planFor(diagnosis: Diagnosis, approvals: Approval[], now: number): Plan {

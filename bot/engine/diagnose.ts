@@ -8,13 +8,14 @@ import { DiagnosisContext } from '../blockers/context.ts';
 import type { Run } from '../blockers/kind.ts';
 import { locate } from '../blockers/network/locate.ts';
 import type { Actionable, Blocker } from '../core/blocker.ts';
-import { type Actor, type Diagnosis, hasChosen, type Subject } from '../core/diagnosis.ts';
+import { type Actor, type Diagnosis, hasChosen, type Resource, type Subject } from '../core/diagnosis.ts';
 import type { CheckedResource } from '../core/facts.ts';
 import { type Memory, rememberCluster } from '../core/memory.ts';
 import { applyRules } from '../core/rules/index.ts';
 import { isStaying } from '../core/rules/retry.ts';
 import type { Target } from '../core/target.ts';
 import { HANG_AFTER } from '../core/time.ts';
+import { droppedBlockers } from './chosen/dropped.ts';
 import { stateBlockers } from './chosen/stack-state.ts';
 import { type Diagnosed, FRESH_FOR, hasChangedSince } from './confirm.ts';
 import { discover } from './discover.ts';
@@ -36,16 +37,24 @@ import {
 } from './subjects.ts';
 import { readAhead, verify } from './verify/index.ts';
 
+/** What `unstuck delete` knows of a stack beyond the account. */
+export interface PlaceInTeardown {
+  otherTrees: StackTree[];
+  /** The ARNs of the chosen stacks that go after it. */
+  laterIds: string[];
+  /** What its last update failed to delete. Once the stack has gone, nothing shows that. */
+  dropped: Resource[];
+  /** The version of the stack that the plan showed. */
+  version: string;
+}
+
 export interface DiagnoseOptions {
   actor: Actor;
   memory: Memory;
   now: number;
   /** How long a resource may be deleting before it counts as hanging. */
   hangAfter?: number;
-  /** For `unstuck delete`: the other chosen stacks. */
-  otherTrees?: StackTree[];
-  /** For `unstuck delete`: the version of the stack that the plan showed. */
-  plannedVersion?: string;
+  teardown?: PlaceInTeardown;
   /** Told what holds the resources that failed, before anything has been checked. */
   onFirstHolders?: (soFar: Diagnosis, labels: string[]) => void;
 }
@@ -94,9 +103,9 @@ async function diagnoseSet(
 ): Promise<SetDiagnosis> {
   const { toDelete, tree, hypothetical = false } = resourceSet;
   const subject = { ...root, protection: root.protection ?? resourceSet.protection };
-  const { actor, memory, now, hangAfter = HANG_AFTER } = options;
+  const { actor, memory, now, teardown, hangAfter = HANG_AFTER } = options;
   const named = subject.type === 'cluster' ? [{ name: subject.name }] : [];
-  const otherChosen = new ChosenStacks(options.otherTrees ?? [], subject.region);
+  const otherChosen = new ChosenStacks(teardown?.otherTrees ?? [], subject.region, teardown?.laterIds);
   const clusters = new Clusters(aws, now, [...named, ...memory.clusters], tree, otherChosen.trees);
   const place = new Place(subject.account, subject.region);
   const vpcsWithFunctions = new Set(memory.vpcsWithFunctions);
@@ -128,9 +137,10 @@ async function diagnoseSet(
   const situation = { subject, resources, remaining, actor, memory, now };
   const failures = await failuresIn(context);
   const retry = await planRetry(context, situation, failures);
-  const found = [...stateBlockers(context, options.plannedVersion), ...verified, ...(retry ? [retry.blocker] : [])];
+  const found = [...stateBlockers(context, teardown?.version), ...verified, ...(retry ? [retry.blocker] : [])];
   const decided = await withOwners(applyRules(found, situation), findings, context);
-  const blockers = await withReports(decided, failures, context, hypothetical);
+  const dropped = await droppedBlockers(teardown?.dropped ?? [], decided, context);
+  const blockers = await withReports([...dropped, ...decided], failures, context, hypothetical);
 
   const runs = new Map<string, Run>(retry?.run && [[retry.blocker.key, retry.run]]);
   for (const { key, finding } of hypothetical ? [] : findings) {

@@ -2,7 +2,7 @@
 import { interfacesIn, isDetached } from '../aws/network.ts';
 import { CLUSTER_LEFTOVERS, COMPANION, type DiagnosisContext } from '../blockers/context.ts';
 import { KINDS } from '../blockers/index.ts';
-import { type Finding, type Identity, withoutStep } from '../blockers/kind.ts';
+import { type Finding, identitiesOf, type Identity, withoutStep } from '../blockers/kind.ts';
 import { subnetsServedBy } from '../blockers/network/connectivity.ts';
 import { identifyAll } from '../blockers/network/interfaces.ts';
 import { VPC } from '../blockers/network/locate.ts';
@@ -12,6 +12,7 @@ import { failedLookup, unseenWorkloads } from '../blockers/unknown.ts';
 import { isStricter } from '../core/blocker.ts';
 import { serves, unionOf } from '../core/connectivity.ts';
 import type { Resource } from '../core/diagnosis.ts';
+import { attributed, otherStacksDeleting } from './chosen/attribution.ts';
 
 /** All that the kinds have said about one thing. */
 export interface MergedFinding {
@@ -21,6 +22,8 @@ export interface MergedFinding {
   covers: Set<string>;
   /** The other chosen stacks whose delete takes it. */
   afterStacks?: string[];
+  /** It holds nothing, but relies on a way in or out that is meant to go. */
+  isOnlyCutOff?: boolean;
 }
 
 export interface Discovery {
@@ -31,23 +34,6 @@ export interface Discovery {
 
 export const keyOf = ({ kind, id, scope }: Pick<Finding, 'kind' | 'id' | 'scope'>): string =>
   [kind, id, ...(scope ? [scope] : [])].join(' ');
-
-export const identitiesOf = ({ identities, id }: Finding): Identity[] => identities ?? [{ id }];
-
-/** What could not be read, or what the stack itself retains, goes with no other stack. */
-function otherStacksDeleting(finding: Finding, context: DiagnosisContext): string[] {
-  const identities = identitiesOf(finding);
-  const isRetained = identities.some((identity) => context.member(identity)?.disposition === 'kept');
-  return finding.unknown !== undefined || isRetained ? [] : context.otherChosen.rootsDeleting(identities);
-}
-
-/** What another chosen stack deletes is only waited for. That stack's own diagnosis judges it. */
-function withOrder(entry: MergedFinding, context: DiagnosisContext): MergedFinding {
-  const afterStacks = otherStacksDeleting(entry.finding, context);
-  if (afterStacks.length === 0) return entry;
-  const { command, cluster, ...finding } = withoutStep(entry.finding, 'wait');
-  return { ...entry, finding, afterStacks };
-}
 
 class Search {
   readonly merged = new Map<string, MergedFinding>();
@@ -166,6 +152,7 @@ class Search {
         this.add({ ...finding, leftoverOf: cluster.name }, []);
       else this.add(withoutStep(finding, 'manual', 'It relies on a way in or out that is being deleted.'), needed);
     }
+    for (const entry of this.merged.values()) if (!known.has(entry.key)) entry.isOnlyCutOff = true;
   }
 }
 
@@ -224,8 +211,7 @@ export async function discover(
   ]);
   const resources = [...certain, ...perhaps.filter((resource) => resource.serves)];
   await search.findDependents(resources);
-  const findings = outsiders([...search.merged.values()], context)
-    .map((entry) => withOrder(entry, context))
-    .toSorted((a, b) => (a.key < b.key ? -1 : 1));
+  const found = outsiders([...search.merged.values()], context).toSorted((a, b) => (a.key < b.key ? -1 : 1));
+  const findings = await Promise.all(found.map((entry) => attributed(entry, context)));
   return { resources, findings };
 }

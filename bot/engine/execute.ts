@@ -8,11 +8,14 @@ import type { Actionable, Step } from '../core/blocker.ts';
 import { type Memory, noteRefusal, noteTry, noteUnfinished } from '../core/memory.ts';
 import { type Outlook, planFor } from '../core/plan.ts';
 import { type Approval, approvalFor, approvedAt, spend } from '../core/rules/approval.ts';
+import { SECOND } from '../core/time.ts';
 import { FRESH_FOR } from './confirm.ts';
 import type { Examination } from './diagnose.ts';
 import { RefusalError } from './retry/refusal.ts';
 
 const STEPS_AT_ONCE = 4;
+/** A live stack's delete gets a diagnosis of its own if the steps before it took longer. */
+const LAST_STEP_WITHIN = 5 * SECOND;
 
 export interface Progress {
   memory: Memory;
@@ -138,6 +141,7 @@ export async function act(examination: Examination, given: Approval[], host: Hos
   };
   await pMap(quickFirst, takeUnlessFailed, { concurrency: STEPS_AT_ONCE });
   if (failures.length > 0) throw failures[0];
-  if (plan.last && taken.filter(({ result }) => result === 'done').length === plan.ready.length) await take(plan.last);
+  const areAllDone = taken.filter(({ result }) => result === 'done').length === plan.ready.length;
+  if (plan.last && areAllDone && host.now() - plannedAt <= LAST_STEP_WITHIN) await take(plan.last);
   return { ...progress, taken, outlook: plan.outlook, outdated };
 }

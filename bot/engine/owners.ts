@@ -3,12 +3,12 @@ import pMap from 'p-map';
 import { describeStack, listResources, STACK_TYPE, stackOwning } from '../aws/stacks.ts';
 import { tagsOf } from '../aws/tags.ts';
 import type { DiagnosisContext } from '../blockers/context.ts';
-import type { Finding, Identity } from '../blockers/kind.ts';
+import { type Finding, identitiesOf, type Identity } from '../blockers/kind.ts';
 import type { Blocker } from '../core/blocker.ts';
 import { isStaying } from '../core/rules/retry.ts';
 import { ownerTagsIn, STACK_TAG, type Tags } from '../core/tags.ts';
 import { inspect } from '../resources/index.ts';
-import { identitiesOf, type MergedFinding } from './discover.ts';
+import type { MergedFinding } from './discover.ts';
 
 /** Each takes up to four calls. The rest show only the tags that have been read anyway. */
 const MAX_LOOKED_UP = 10;

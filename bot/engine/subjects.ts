@@ -60,7 +60,7 @@ export const wholeStack = (tree: StackTree): Resource[] => [
 ];
 
 /** What a live stack's last update dropped without managing to delete it. */
-async function droppedBy(aws: Aws, tree: StackTree): Promise<ResourceSet[]> {
+export async function droppedBy(aws: Aws, tree: StackTree): Promise<ResourceSet[]> {
   const updated = tree.stacks.filter(({ StackStatus }) => StackStatus?.startsWith('UPDATE_'));
   const events = (await Promise.all(updated.map(({ StackId }) => cleanupFailures(aws, StackId)))).flat();
   const resourceSets = events.map(async (event): Promise<ResourceSet[]> => {

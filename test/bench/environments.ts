@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { App, CfnResource, Stack } from 'aws-cdk-lib';
+import { App, CfnResource, CliCredentialsStackSynthesizer, Stack } from 'aws-cdk-lib';
 import { addSlowResource, areDeleted, setbacksOf } from '../environments/build.ts';
 import { times } from '../scale/accounts.ts';
 import {
@@ -99,7 +99,11 @@ async function timed({ environments, services, speed }, deleteAll) {
 const withUnstuck = async ({ env }) => (await node([UNSTUCK, 'delete', 'pr-*', '--yes'], env)).milliseconds;
 
 function synthesise(entries, outdir: string) {
-  const app = new App({ outdir, analyticsReporting: false });
+  const app = new App({
+    outdir,
+    analyticsReporting: false,
+    defaultStackSynthesizer: new CliCredentialsStackSynthesizer(),
+  });
   const stacks = new Map(entries.map((entry) => [entry, new Stack(app, entry.stack.name)]));
   for (const [{ after }, stack] of stacks) {
     new CfnResource(stack, 'Handle', { type: 'AWS::CloudFormation::WaitConditionHandle' });

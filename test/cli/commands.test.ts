@@ -51,14 +51,14 @@ describe('diagnose', () => {
 
   test('a NAT gateway’s id names what relies on it, or leads to the stack that is deleting it', async () => {
     const network = build.addNetwork(cli.account);
-    const gateway = build.addNatGateway(network);
+    const { id: gateway } = build.addNatGateway(network);
     build.addRouteTable(network, {
       subnets: [network.subnets[1]],
       routes: [{ DestinationCidrBlock: '0.0.0.0/0', NatGatewayId: gateway, State: 'active' }],
     });
     const instance = build.addInstance(network, { subnet: network.subnets[1] });
     const stack = build.addStack(cli.account);
-    const own = build.addNatGateway(network, { stack });
+    const { id: own } = build.addNatGateway(network, { stack });
     stack.delete();
 
     expect((await cli.diagnose(gateway)).tiers).toEqual({ [instance]: 'manual' });

@@ -4,10 +4,10 @@ import type { Aws } from '../../aws/aws.ts';
 import { tagsOf } from '../../aws/tags.ts';
 import { listOf } from '../../core/words.ts';
 import type { DiagnosisContext } from '../context.ts';
-import { type Finding, type Identity, withoutStep } from '../kind.ts';
+import { type Finding, withoutStep } from '../kind.ts';
 import { serverlessCachesIn } from '../owners/cache.ts';
 import { withEvidence } from '../owners/owner.ts';
-import { otherCandidates, ownCandidates, perhapsOwn } from '../owners/perhaps-own.ts';
+import { inOtherStacks, ownCandidates, perhapsOwn } from '../owners/perhaps-own.ts';
 import { withFailedLookup } from '../unknown.ts';
 
 interface Maker {
@@ -100,22 +100,19 @@ async function judge(
   const held = [VpcId, ...SubnetIds, ...Groups.flatMap(({ GroupId }) => GroupId ?? [])];
   const { pending, deleted } = ownCandidates(context, maker.types);
   const ids = await ownerIds(endpoint, maker, context.aws);
-  const goingWith = (identities: Identity[]): Finding => ({
-    ...found,
-    identities: [...(found.identities ?? [{ id: found.id }]), ...identities],
-  });
+  const madeBy = (makerIds: string[]): Finding => {
+    const { identities, perhapsMadeBy } = inOtherStacks(context, maker.types, makerIds);
+    return { ...found, identities: [...(found.identities ?? [{ id: found.id }]), ...identities], perhapsMadeBy };
+  };
   if (!ids || (ids.length === 0 && deleted.length === 0))
-    return perhapsOwn(goingWith(otherCandidates(context, maker.types)), [...pending, ...deleted], held, context);
+    return perhapsOwn(madeBy([]), [...pending, ...deleted], held, context);
 
   const own = ids.map((id) => ({ id, ...ownCandidates(context, maker.types, id) }));
   const others = own.filter((one) => one.pending.length + one.deleted.length === 0).map(({ id }) => id);
   if (others.length > 0) {
     const connections = context.pending(...(maker.connectionTypes ?? []));
     return perhapsOwn(
-      withEvidence(
-        goingWith(others.flatMap((id) => otherCandidates(context, maker.types, id))),
-        `It leads to ${others.length > 1 ? 'one of ' : ''}${listOf(others)}.`,
-      ),
+      withEvidence(madeBy(others), `It leads to ${others.length > 1 ? 'one of ' : ''}${listOf(others)}.`),
       connections,
       held,
       context,

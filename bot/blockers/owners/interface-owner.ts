@@ -5,7 +5,7 @@ import type { DiagnosisContext } from '../context.ts';
 import { type Finding, type Kind, withoutStep } from '../kind.ts';
 import { aboutInterface, unownedInterface } from '../network/unowned-interface.ts';
 import { findingFor, identitiesOf, type Owner, withEvidence } from './owner.ts';
-import { otherCandidates, ownCandidates, perhapsOwn } from './perhaps-own.ts';
+import { inOtherStacks, ownCandidates, perhapsOwn } from './perhaps-own.ts';
 
 export const OWNER_PREVENTION =
   'Delete what runs in a network before the stack that made the network, or import the network so that CloudFormation refuses early.';
@@ -54,6 +54,7 @@ export function unconfirmedOwner(
   mark = eni.Description ? `is described as "${eni.Description}"` : `has type ${eni.InterfaceType}`,
 ): Finding {
   const id = namedBy(eni, ownerType);
+  const elsewhere = inOtherStacks(context, ownerType.types, id ? [id] : []);
   const page = ownerType.page?.(id && encodeURIComponent(id));
   return {
     id: id ?? eni.NetworkInterfaceId,
@@ -61,7 +62,8 @@ export function unconfirmedOwner(
     label: id ? `${ownerType.noun} ${id}` : `${ownerType.noun} behind ${eni.NetworkInterfaceId}`,
     tier: 'manual',
     evidence: [`Interface ${eni.NetworkInterfaceId} ${mark}, which points to ${ownerType.service}.`],
-    identities: [...(id ? identitiesOf(id, ...ownerType.types) : []), ...otherCandidates(context, ownerType.types, id)],
+    identities: [...(id ? identitiesOf(id, ...ownerType.types) : []), ...elsewhere.identities],
+    perhapsMadeBy: elsewhere.perhapsMadeBy,
     link: page ? context.place.link(...page) : aboutInterface(eni, context).link,
     // A service may keep an interface detached, in reserve.
     runsIn: [{ vpcId: eni.VpcId, subnetIds: [eni.SubnetId] }],

@@ -10,6 +10,7 @@ export interface Owner {
   label: string;
   /** What goes when any of these goes. */
   identities: Identity[];
+  perhapsMadeBy?: Member[];
   /** Its service says that it is being deleted or stopped. */
   leaving?: boolean;
   facts?: string[];

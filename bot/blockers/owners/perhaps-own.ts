@@ -21,14 +21,16 @@ export function ownCandidates(
   return { pending: context.pending(...types).filter(fits), deleted: justDeleted(context, types).filter(fits) };
 }
 
-/** The same in the other chosen stacks, if the stack has none. The guess only decides which stack goes first. */
-export const otherCandidates = (context: DiagnosisContext, types: string[], id?: string): Identity[] =>
-  ownCandidates(context, types, id).pending.length > 0
-    ? []
-    : context.otherChosen
-        .pending(...types)
-        .filter((member) => id === undefined || answersTo(member, id))
-        .map(identityOf);
+/** What a finding goes with, or may go with, in the other chosen stacks. `ids` are its owner's, if they are known. */
+export function inOtherStacks(
+  { otherChosen }: DiagnosisContext,
+  types: string[],
+  ids: string[],
+): { identities: Identity[]; perhapsMadeBy?: Member[] } {
+  const members = otherChosen.pending(...types);
+  if (ids.length === 0) return { identities: [], perhapsMadeBy: members };
+  return { identities: members.filter((member) => ids.some((id) => answersTo(member, id))).map(identityOf) };
+}
 
 /** For an interface or endpoint whose owner is not confirmed. `own` could have made it, and `held` has the ids that it holds. */
 export function perhapsOwn(finding: Finding, own: Member[], held: string[], context: DiagnosisContext): Finding[] {
@@ -42,6 +44,8 @@ export function perhapsOwn(finding: Finding, own: Member[], held: string[], cont
   }
   const waited = withoutStep(finding, 'wait', `${doubt}, and go with it.`);
   if (phase === 'deleting') return [{ ...waited, mayBeStaying: true }];
-  const after = own.filter(({ disposition }) => disposition === 'pending').map(({ physicalId }) => physicalId);
-  return context.awaitsFirstDelete ? [{ ...waited, after }] : [];
+  if (!context.awaitsFirstDelete) return [];
+  const pending = own.filter(({ disposition }) => disposition === 'pending');
+  const perhapsMadeBy = [...pending, ...(finding.perhapsMadeBy ?? [])];
+  return [pending.length > 0 ? { ...withEvidence(finding, `${doubt}.`), perhapsMadeBy } : { ...waited, perhapsMadeBy }];
 }

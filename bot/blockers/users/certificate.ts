@@ -3,7 +3,7 @@ import { unless } from '../../aws/errors.ts';
 import type { Member } from '../../aws/stack-tree.ts';
 import type { Resource } from '../../core/diagnosis.ts';
 import type { DiagnosisContext } from '../context.ts';
-import { identityOf, justDeleted, type Owner } from '../owners/owner.ts';
+import { justDeleted, type Owner } from '../owners/owner.ts';
 import { hasFailed } from '../resource-status.ts';
 import { distributionOwner } from './distribution.ts';
 import { balancerOwner } from './load-balancer.ts';
@@ -48,7 +48,7 @@ function usersWith(arn: string, certificate: Resource, context: DiagnosisContext
   if (hasFailed(certificate)) return [user];
   if (linksTo(arn, (...types) => context.pending(...types), context).length > 0) return [];
   const elsewhere = linksTo(arn, (...types) => context.otherChosen.pending(...types), context);
-  return [{ ...user, identities: [...user.identities, ...elsewhere.map(identityOf)] }];
+  return [{ ...user, perhapsMadeBy: elsewhere }];
 }
 
 export const certificateUser = namedUsers({

@@ -17,6 +17,7 @@ const MAX_STACKS_FOLLOWED = 25;
 
 interface Importer {
   name: string;
+  stackId: string;
   /** The stack that a person would delete: a nested importer goes with its root. */
   root: KnownStack;
   exporter: string;
@@ -30,7 +31,9 @@ async function importersOf(aws: Aws, exporter: KnownStack): Promise<Importer[]> 
     const stack = await describeStack(aws, name);
     const root = stack?.RootId ? await describeStack(aws, stack.RootId) : stack;
     const imported = exports.filter((_, index) => namesByExport[index]?.includes(name));
-    return root ? [{ name, root, exporter: exporter.StackName, exports: imported }] : [];
+    return stack && root
+      ? [{ name, stackId: stack.StackId, root, exporter: exporter.StackName, exports: imported }]
+      : [];
   });
   return (await Promise.all(importers)).flat();
 }
@@ -78,7 +81,7 @@ async function find(resource: Resource, context: DiagnosisContext): Promise<Find
     ...(complete ? [] : [`Only the first ${MAX_STACKS_FOLLOWED} stacks were checked for importers of their own.`]),
   ];
 
-  return order.map(({ name, root, exporter, exports }, index) => {
+  return order.map(({ name, stackId, root, exporter, exports }, index) => {
     const deleting = root.StackStatus === 'DELETE_IN_PROGRESS';
     return {
       id: name,
@@ -91,7 +94,7 @@ async function find(resource: Resource, context: DiagnosisContext): Promise<Find
         ...(deleting ? ['It is being deleted.'] : []),
         ...(index === 0 ? advice : []),
       ],
-      identities: [{ type: STACK_TYPE, id: root.StackId }],
+      identities: [{ type: STACK_TYPE, id: stackId }],
       link: context.place.stackLink(root.StackId),
       // After a cancelled delete, the report gives one command for all the stacks.
       command:

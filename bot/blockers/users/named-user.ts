@@ -13,7 +13,12 @@ interface Use extends Pick<Kind, 'name' | 'summary' | 'reads' | 'prevention'> {
 
 /** Services go on listing a user for some minutes after CloudFormation has deleted it. */
 export const wasJustDeleted = (identities: Identity[], context: DiagnosisContext): boolean =>
-  justDeleted(context).some(({ physicalId }) => identities.some(({ id }) => id === physicalId));
+  justDeleted(context).some(({ physicalId, resource }) =>
+    identities.some(
+      ({ id, type }) =>
+        id === physicalId && (type === undefined || type === resource.type || context.isOwnStack(resource.stack.id)),
+    ),
+  );
 
 /** A kind that names whatever uses one of the stack's resources. */
 export function namedUsers({ types, refusal, usersOf, ...description }: Use): Kind {

@@ -24,7 +24,7 @@ export function withCycles(diagnosis: Diagnosis, cycles: Dependency[]): Diagnosi
     tier: 'manual',
     blocks: [subject.id],
     evidence: [
-      `It has to go first, since it ${why}, but it is itself held by ${subject.name}.`,
+      `It has to go first, since it ${why}, but ${subject.name} also has to go before it.`,
       'Update one of the two so that it no longer uses the other.',
     ],
   }));

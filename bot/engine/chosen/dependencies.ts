@@ -12,10 +12,11 @@ import { placeOfArn } from '../resolve.ts';
 export const heldBy = ({ subject, blockers }: Diagnosis): Dependency[] =>
   blockers
     .toSorted((a, b) => Number(b.kind === 'export-in-use') - Number(a.kind === 'export-in-use'))
-    .flatMap(({ afterStacks = [], kind, label }) =>
+    .flatMap(({ afterStacks = [], givesWay, kind, label }) =>
       afterStacks.map((first) => ({
         first,
         then: subject.id,
+        givesWay,
         why: kind === 'export-in-use' ? 'imports from it' : `has ${label}`,
       })),
     );
@@ -29,7 +30,7 @@ export function declaredIn(stacks: AssemblyStack[], trees: StackTree[], defaultR
     for (const other of needed) if (!idOf(other)) other.dependsOn.forEach((next) => needed.add(next));
     const first = idOf(stack);
     const later = [...needed].flatMap((other) => idOf(other) ?? []);
-    return first ? later.map((then) => ({ first, then, why: 'depends on it in the CDK app' })) : [];
+    return first ? later.map((then) => ({ first, then, why: 'depends on it in the CDK app', givesWay: true })) : [];
   });
 }
 
@@ -61,10 +62,18 @@ export function referencesAmong(trees: StackTree[]): Dependency[] {
     }
   }
   return trees.flatMap((tree) => {
-    const given = tree.stacks.map(({ RoleARN, Parameters }) => [RoleARN, Parameters]);
-    const used = textsIn([given, pending(tree).map(({ declared }) => declared)]).flatMap(
-      (text) => owners.get(text) ?? [],
-    );
-    return [...new Set(used)].map((owner) => ({ first: tree.root.StackId, ...owner }));
+    const first = tree.root.StackId;
+    const usedIn = (value: unknown, givesWay: boolean): Dependency[] =>
+      [...new Set(textsIn(value).flatMap((text) => owners.get(text) ?? []))]
+        .filter(({ then }) => then !== first)
+        .map((owner) => ({ first, ...owner, givesWay }));
+    // Without its service role, CloudFormation cannot delete a stack at all.
+    return [
+      ...usedIn(
+        tree.stacks.map(({ RoleARN }) => RoleARN),
+        false,
+      ),
+      ...usedIn([tree.stacks.map(({ Parameters }) => Parameters), pending(tree).map(({ declared }) => declared)], true),
+    ];
   });
 }

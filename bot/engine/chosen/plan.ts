@@ -8,18 +8,22 @@ import type { Choice } from '../../core/choice.ts';
 import { emptyMemory, type Memory } from '../../core/memory.ts';
 import { Order } from '../../core/order.ts';
 import type { PlannedStack } from '../../core/teardown.ts';
-import { diagnoseIn } from '../diagnose.ts';
+import { diagnoseIn, type PlaceInTeardown } from '../diagnose.ts';
 import { findStack, placeOfArn } from '../resolve.ts';
 import { deletionsIn } from '../retry/index.ts';
+import { droppedBy } from '../subjects.ts';
 import { withCycles } from './cycle.ts';
 import { declaredIn, heldBy, referencesAmong } from './dependencies.ts';
 import { versionOf } from './version.ts';
 
 const STACKS_AT_ONCE = 8;
 
-export interface CheckedStack extends PlannedStack {
+interface ReadStack extends Pick<PlaceInTeardown, 'dropped' | 'version'> {
+  id: string;
   tree: StackTree;
-  version: string;
+}
+
+export interface CheckedStack extends PlannedStack, ReadStack {
   memory: Memory;
 }
 
@@ -38,41 +42,60 @@ export async function planTeardown(
 ): Promise<Teardown> {
   const regionOf = (id: string) => reading.in(placeOfArn(id).region);
   const limit = { concurrency: STACKS_AT_ONCE };
-  // A listing leaves out a stack's termination protection.
-  const trees = await pMap(
-    chosen,
-    async ({ StackId: id }) => readTree(regionOf(id), await findStack(regionOf(id), id)),
-    limit,
-  );
-  let checked = 0;
-  const examine = async (tree: StackTree) => {
-    const id = tree.root.StackId;
-    const otherTrees = trees.filter((other) => other !== tree);
-    const options = { actor: { type: 'user' as const, choseAt: now }, memory: emptyMemory(), now, otherTrees };
-    const { diagnosis, remaining, memory } = await diagnoseIn(regionOf(id), { type: 'stack', id }, options);
-    onChecked(++checked);
-    return { id, tree, diagnosis, memory, ...deletionsIn(required(remaining, 'the stack’s resources')) };
+  const read = async ({ StackId: id }: KnownStack): Promise<ReadStack> => {
+    // A listing leaves out a stack's termination protection.
+    const tree = await readTree(regionOf(id), await findStack(regionOf(id), id));
+    const dropped = (await droppedBy(regionOf(id), tree)).flatMap(({ toDelete }) => toDelete);
+    return { id, tree, dropped, version: versionOf(tree) };
   };
-  const examined = await pMap(trees, examine, limit);
-
+  const all = await pMap(chosen, read, limit);
+  const trees = all.map(({ tree }) => tree);
   const order = new Order();
-  const cycles = examined.flatMap(({ diagnosis }) => heldBy(diagnosis)).filter((dependency) => !order.add(dependency));
-  // What the account shows comes first. The rest gives way where it says otherwise.
+  const examine = async (stack: ReadStack) => {
+    const { id, tree, dropped, version } = stack;
+    const teardown = {
+      otherTrees: trees.filter((other) => other !== tree),
+      laterIds: order.allAfter(id),
+      dropped,
+      version,
+    };
+    const options = { actor: { type: 'user' as const, choseAt: now }, memory: emptyMemory(), now, teardown };
+    const { diagnosis, remaining, memory } = await diagnoseIn(regionOf(id), { type: 'stack', id }, options);
+    return { ...stack, diagnosis, memory, ...deletionsIn(required(remaining, 'the stack’s resources')) };
+  };
+  let checked = 0;
+  const first = await pMap(all, (stack) => examine(stack).finally(() => onChecked(++checked)), limit);
+
   const existing = trees.filter(({ root }) => root.StackStatus !== 'DELETE_COMPLETE');
+  const references = referencesAmong(existing);
   const assembled = choice.assemblies.flatMap(({ stacks }) => stacks);
-  for (const dependency of [...declaredIn(assembled, existing, reading.home.region), ...referencesAmong(existing)])
+  const found = [
+    ...declaredIn(assembled, existing, reading.home.region),
+    ...first.flatMap(({ diagnosis }) => heldBy(diagnosis)),
+    ...references,
+  ];
+  for (const dependency of found.toSorted((a, b) => Number(a.givesWay ?? false) - Number(b.givesWay ?? false)))
     order.add(dependency);
 
+  // What a stack cannot wait for is judged anew. Nearly all of that has been read already.
+  const waitsForLater = ({ id, diagnosis }: (typeof first)[number]): boolean =>
+    heldBy(diagnosis).some((dependency) => dependency.givesWay && order.allAfter(id).includes(dependency.first));
+  const examined = await pMap(first, (stack) => (waitsForLater(stack) ? examine(stack) : stack), limit);
+  const needed = [
+    ...examined.flatMap(({ diagnosis }) => heldBy(diagnosis)),
+    ...references.filter(({ givesWay }) => !givesWay),
+  ];
+  const cycles = needed.filter((dependency) => !order.add(dependency));
+
   const depths = order.depths(examined.map(({ id }) => id));
-  const stacks = examined.map(({ id, diagnosis, ...rest }) => ({
-    ...rest,
-    diagnosis: withCycles(diagnosis, cycles),
-    retained: rest.tree.members
+  const stacks = examined.map((stack) => ({
+    ...stack,
+    diagnosis: withCycles(stack.diagnosis, cycles),
+    retained: stack.tree.members
       .filter(({ disposition, mayBeDeleted }) => disposition === 'kept' && !mayBeDeleted)
       .map(({ resource }) => resource),
-    version: versionOf(rest.tree),
-    after: order.before(id),
-    stage: (depths.get(id) ?? 0) + 1,
+    after: order.before(stack.id),
+    stage: (depths.get(stack.id) ?? 0) + 1,
   }));
   const byName = (a: CheckedStack, b: CheckedStack): number =>
     a.diagnosis.subject.name.localeCompare(b.diagnosis.subject.name, 'en', { numeric: true });

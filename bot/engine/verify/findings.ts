@@ -2,7 +2,14 @@
 import { hasProvider } from '../../aws/provider.ts';
 import type { DiagnosisContext } from '../../blockers/context.ts';
 import { KINDS } from '../../blockers/index.ts';
-import { type Change, type Finding, type Kind, type SkipProposal, withoutStep } from '../../blockers/kind.ts';
+import {
+  type Change,
+  type Finding,
+  identitiesOf,
+  type Kind,
+  type SkipProposal,
+  withoutStep,
+} from '../../blockers/kind.ts';
 import { NETWORK_INTERFACE, VPC } from '../../blockers/network/locate.ts';
 import { standsForRealThing } from '../../blockers/stack/custom-resource.ts';
 import { exists } from '../../blockers/stack/existence.ts';
@@ -12,7 +19,7 @@ import { strictestTie } from '../../core/cluster.ts';
 import { unknownsIn, valueOf } from '../../core/facts.ts';
 import { objectionTo, objectionToOwner } from '../../core/rules/checked.ts';
 import { hasKeepTag } from '../../core/tags.ts';
-import { identitiesOf, type MergedFinding } from '../discover.ts';
+import type { MergedFinding } from '../discover.ts';
 import type { Checker } from './check.ts';
 import { KEPT } from './fact.ts';
 
@@ -90,7 +97,7 @@ async function unlessStaying(finding: Finding, checker: Checker): Promise<Findin
 }
 
 function blockerFrom({ key, blocks, covers, afterStacks }: MergedFinding, finding: Finding): Blocker {
-  const { step, scope, identities, tags, vpcId, ...description } = finding;
+  const { step, scope, identities, perhapsMadeBy, tags, vpcId, ...description } = finding;
   return {
     ...description,
     key,

@@ -6,8 +6,9 @@ import { containerEmptiedBy } from '../../blockers/contents/auto-delete.ts';
 import type { DiagnosisContext } from '../../blockers/context.ts';
 import { realResourceOf } from '../../blockers/stack/existence.ts';
 import type { Blocker } from '../../core/blocker.ts';
-import { type CheckedResource, chosenOwnersOf } from '../../core/facts.ts';
+import type { CheckedResource } from '../../core/facts.ts';
 import { inspect } from '../../resources/index.ts';
+import { inOrder } from '../chosen/attribution.ts';
 import type { MergedFinding } from '../discover.ts';
 import { Checker } from './check.ts';
 import { hypotheticalBlocker, verifiedBlocker } from './findings.ts';
@@ -33,18 +34,6 @@ export function readAhead(context: DiagnosisContext): void {
       .catch(() => undefined);
 }
 
-/** A blocker also waits for the chosen stacks that have its cluster, or something that its step touches. */
-async function withOtherStacks(blocker: Blocker, { clusters }: DiagnosisContext): Promise<Blocker> {
-  const { cluster, step, afterStacks = [] } = blocker;
-  const ofCluster = cluster?.standing === 'doomed' ? await clusters.otherStackDeleting(cluster.name) : undefined;
-  const all = new Set([
-    ...afterStacks,
-    ...(chosenOwnersOf(step?.checked ?? []) ?? []),
-    ...(ofCluster ? [ofCluster] : []),
-  ]);
-  return all.size > 0 ? { ...blocker, afterStacks: [...all] } : blocker;
-}
-
 export async function verify(
   findings: MergedFinding[],
   context: DiagnosisContext,
@@ -61,7 +50,7 @@ export async function verify(
   const [found, results] = await Promise.all([
     hypothetical
       ? findings.map((entry) => hypotheticalBlocker(entry, context))
-      : pMap(findings, async (entry) => withOtherStacks(await verifiedBlocker(entry, context, checker), context), {
+      : pMap(findings, async (entry) => inOrder(await verifiedBlocker(entry, context, checker), entry, context), {
           concurrency: BLOCKERS_AT_ONCE,
         }),
     Promise.all(
@@ -74,7 +63,7 @@ export async function verify(
     ),
   ]);
 
-  const byKey = new Map(found.map((blocker) => [blocker.key, blocker]));
+  const byKey = new Map(found.flat().map((blocker) => [blocker.key, blocker]));
   for (const objection of objectionsIn(results, context, hypothetical)) {
     if (!byKey.has(objection.key)) byKey.set(objection.key, objection);
   }

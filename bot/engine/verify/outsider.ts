@@ -3,6 +3,8 @@ import { parse } from '@aws-sdk/util-arn-parser';
 import type { OwnerLookup } from '../../aws/stack-index.ts';
 import type { DiagnosisContext } from '../../blockers/context.ts';
 import type { Identity } from '../../blockers/kind.ts';
+import { SECURITY_GROUP } from '../../blockers/network/locate.ts';
+import type { ClusterTie } from '../../core/cluster.ts';
 import { type CheckedResource, known, type Owner, type Protection, type SafetyFacts } from '../../core/facts.ts';
 import { arnOf } from '../../resources/catalog.ts';
 import type { Affected, Inspection } from '../../resources/row.ts';
@@ -37,10 +39,15 @@ export async function outsiderFacts(
   };
   const createdAt = (typeof age === 'object' && 'createdAt' in age ? age.createdAt : startedAt)?.getTime();
   // A cluster, and what is in it, have its name among their tags without being its leftovers.
-  const cluster = async () =>
-    ref.type.startsWith('AWS::EKS::')
-      ? null
-      : ((await context.clusters.tieOf(tags, { vpcId, name, createdAt })) ?? null);
+  const cluster = async (): Promise<ClusterTie | null> => {
+    const tie = ref.type.startsWith('AWS::EKS::')
+      ? undefined
+      : await context.clusters.tieOf(tags, { vpcId, name, createdAt });
+    // A chosen cluster's group can lose a rule that admits nothing, and no order would free that otherwise.
+    const isRuleHolder = tie?.standing === 'doomed' && effect === 'affected' && ref.type === SECURITY_GROUP;
+    const owningStack = isRuleHolder ? await context.clusters.otherStackDeleting(tie.name) : undefined;
+    return owningStack && context.otherChosen.laterIds.includes(owningStack) ? null : (tie ?? null);
+  };
   const [protectionFact, ownerFact, clusterFact] = await Promise.all([
     factOf(protection),
     factOf(owner),
