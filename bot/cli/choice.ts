@@ -5,6 +5,7 @@ import { Regions } from '../aws/regions.ts';
 import { type Choice, parseTags, parseWords } from '../core/choice.ts';
 import type { Clock } from '../core/time.ts';
 import { checkAccounts } from '../engine/chosen/matching.ts';
+import type { JsonOutput } from './json-output.ts';
 import { askedRegion, type CommonOptions, UsageError, withAws } from './session.ts';
 
 export interface ChoiceOptions extends CommonOptions {
@@ -12,34 +13,37 @@ export interface ChoiceOptions extends CommonOptions {
   app?: string[];
 }
 
-export async function choiceFrom(words: string[], options: ChoiceOptions): Promise<Choice> {
-  const { tag = [], app = [] } = options;
-  if (words.length + tag.length + app.length === 0) throw new UsageError('Give a target, a pattern, --tag or --app.');
-  const { targets, patterns } = parseWords(words);
-  const asked = askedRegion(options);
-  const elsewhere = targets.find(({ region }) => asked && region && region !== asked);
-  if (elsewhere) throw new UsageError(`The target is in ${elsewhere.region}, but --region says ${asked}.`);
-  const assemblies = app.map(async (typed) => {
-    const directory = typed.trim();
-    if (directory === '') throw new UsageError('--app takes a folder, and was given an empty name.');
-    return { directory, stacks: await (await import('./assembly.ts')).readAssembly(directory) };
-  });
-  return { targets, patterns, tags: parseTags(tag), assemblies: await Promise.all(assemblies) };
-}
-
-/** The words that make the same choice again. */
-export const wordsFor = ({ targets, patterns, assemblies, tags }: Choice): string[] => [
-  ...targets.map(({ id }) => id),
-  ...patterns,
-  ...assemblies.flatMap(({ directory }) => ['--app', directory]),
-  ...Object.entries(tags).flatMap(([key, value]) => ['--tag', `${key}=${value}`]),
-];
-
 /** A choice that gives the region of each of its parts needs no default one. */
 function regionOf({ targets, patterns, assemblies }: Choice): string | undefined {
   const regions = [...targets, ...assemblies.flatMap(({ stacks }) => stacks)].map(({ region }) => region);
   return patterns.length === 0 && regions.every(Boolean) ? regions[0] : undefined;
 }
+
+export async function choiceFrom(words: string[], options: ChoiceOptions, json?: JsonOutput): Promise<Choice> {
+  const { tag = [], app = [] } = options;
+  if (words.length + tag.length + app.length === 0) throw new UsageError('Give a target, a pattern, --tag or --app.');
+  const isPlain = words.length === 1 && !words[0]?.includes('*') && tag.length + app.length === 0;
+  if (json && !isPlain) json.soFar = () => ({ stacks: [], blockers: [] });
+  const assemblies = app.map(async (typed) => {
+    const directory = typed.trim();
+    if (directory === '') throw new UsageError('--app takes a folder, and was given an empty name.');
+    return { directory, stacks: await (await import('./assembly.ts')).readAssembly(directory) };
+  });
+  const choice = { assemblies: await Promise.all(assemblies), ...parseWords(words), tags: parseTags(tag) };
+  // Where nothing needs a default region, --region can only have been meant for the targets.
+  const asked = askedRegion(options);
+  const elsewhere = asked && regionOf(choice) && choice.targets.find(({ region }) => region !== asked);
+  if (elsewhere) throw new UsageError(`The target is in ${elsewhere.region}, but --region says ${asked}.`);
+  return choice;
+}
+
+/** The words that make the same choice again, in a shell with any default region. */
+export const wordsFor = (choice: Choice, defaultRegion: string): string[] => [
+  ...choice.words,
+  ...choice.assemblies.flatMap(({ directory }) => ['--app', directory]),
+  ...Object.entries(choice.tags).flatMap(([key, value]) => ['--tag', `${key}=${value}`]),
+  ...(regionOf(choice) ? [] : ['--region', defaultRegion]),
+];
 
 export const withRegions = <Result>(
   options: CommonOptions,

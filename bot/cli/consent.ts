@@ -39,8 +39,7 @@ const planLines = (diagnosis: Diagnosis, steps: Actionable[]): Line[] => [
 ];
 
 /** Until somebody has agreed to begin, they are asked about every step. After that, only about what needs approval. */
-function asking(questions: Questions, terminal: Terminal, hasBegun: boolean): Consent {
-  const declined = new Set<string>();
+function asking(questions: Questions, terminal: Terminal, declined: Set<string>, hasBegun: boolean): Consent {
   let begun = hasBegun;
 
   async function obtain(diagnosis: Diagnosis, standing: Approval[]): Promise<Approval[] | undefined> {
@@ -50,17 +49,20 @@ function asking(questions: Questions, terminal: Terminal, hasBegun: boolean): Co
     const offers = offersIn(blockers);
     const ordinary = begun
       ? offers.ordinary.filter(isNew)
-      : blockers.filter(isActionable).filter(({ step }) => !step.destroys);
+      : blockers.filter(isActionable).filter(({ key, step }) => !step.destroys && !declined.has(key));
     const destructive = offers.destructive.filter(isNew);
     const agreed = ordinary.length > 0 ? await questions.choose(planLines(diagnosis, ordinary), ordinary) : [];
-    if (ordinary.length > 0 && agreed.length === 0) return undefined;
+    if (ordinary.length > 0 && agreed.length === 0) {
+      ordinary.forEach(({ key }) => declined.add(key));
+      return undefined;
+    }
     begun ||= agreed.length > 0;
     if (destructive.length > 0)
       agreed.push(...(await questions.chooseToDestroy(planLines(diagnosis, destructive), destructive)));
     for (const step of [...ordinary, ...destructive]) if (!agreed.includes(step)) declined.add(step.key);
     return agreed.length > 0 ? [...standing, approvalOf(agreed, terminal.now())] : standing;
   }
-  return { obtain, declined, asks: true };
+  return { obtain: (diagnosis, standing) => questions.alone(() => obtain(diagnosis, standing)), declined, asks: true };
 }
 
 function byFlags({ auto, destroyData }: ConsentFlags, terminal: Terminal): Consent {
@@ -88,5 +90,7 @@ export function consentsFrom(flags: ConsentFlags, terminal: Terminal, flagsThatA
   if (flags.auto ?? flags.yes) return { forTarget: () => byFlags(flags, terminal) };
   if (!terminal.ask) throw new UsageError(`There is no terminal to ask on. Pass ${flagsThatAnswer}.`);
   const questions = questionsOn(terminal, terminal.ask);
-  return { questions, forTarget: ({ hasBegun }) => asking(questions, terminal, hasBegun) };
+  // A step can be in the way of several targets, and one refusal holds for them all.
+  const declined = new Set<string>();
+  return { questions, forTarget: ({ hasBegun }) => asking(questions, terminal, declined, hasBegun) };
 }

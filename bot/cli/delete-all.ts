@@ -2,19 +2,19 @@
 import type { StackTree } from '../aws/stack-tree.ts';
 import type { Diagnosis } from '../core/diagnosis.ts';
 import type { Approval } from '../core/rules/approval.ts';
+import { stepsOf } from '../core/teardown.ts';
 import { listOf } from '../core/words.ts';
 import { withCycles } from '../engine/chosen/cycle.ts';
 import { heldBy } from '../engine/chosen/dependencies.ts';
 import type { CheckedStack, Teardown } from '../engine/chosen/plan.ts';
 import { nameIn } from '../engine/verify/owner.ts';
-import type { Consents } from './consent.ts';
+import { approvalOf, type Consents } from './consent.ts';
 import type { TargetProgress } from './progress.ts';
 import type { Run } from './run.ts';
 import { type Chosen, type Outcome, seeThrough, type TargetState } from './see-through.ts';
 
 export interface Confirmation {
   at: number;
-  approvals: Approval[];
   consents: Consents;
 }
 
@@ -39,7 +39,7 @@ export async function deleteAll(
   run: Run,
   { order }: Teardown,
   stacks: { planned: CheckedStack; state: TargetState }[],
-  { at, approvals, consents }: Confirmation,
+  { at, consents }: Confirmation,
 ): Promise<void> {
   const entries = new Map(
     stacks.map(({ planned, state }) => [planned.diagnosis.subject.id, entryFor(planned, state, run)]),
@@ -47,15 +47,32 @@ export async function deleteAll(
   /** The stacks that have gone, or are still expected to. What any other has is judged as a stranger's. */
   const trees = new Map<string, StackTree>([...entries.values()].map(({ id, planned }) => [id, planned.tree]));
 
+  /** A forced delete can leave a nested stack that has yet to go. */
+  const hasGone = (id: string): boolean =>
+    trees.get(id)?.root.StackStatus === 'DELETE_COMPLETE' &&
+    !trees.get(id)?.members.some(({ disposition }) => disposition === 'pending');
+
   const awaitStacks = async ({ display }: Entry, ids: string[]): Promise<boolean> => {
     display.enter('waiting for others', `after ${listOf([...new Set(ids)].map(nameIn), 2)}`);
-    const areGone = await Promise.all(ids.flatMap((id) => entries.get(id)?.isGone ?? []));
+    const outcomes = ids.flatMap((id) => entries.get(id)?.isGone ?? []);
+    // One that stays is enough to know, and other stacks must stop counting on this one then.
+    const areGone = await new Promise<boolean>((resolve) => {
+      for (const outcome of outcomes) void outcome.then((isGone) => isGone || resolve(false));
+      void Promise.all(outcomes).then((all) => resolve(all.every(Boolean)));
+    });
     display.enter('under way', 'Checking.');
-    return areGone.every(Boolean);
+    return areGone;
   };
 
+  /** A step may come up with another stack than the one that the plan showed it with. A name is unique only in its region. */
+  const planApproval = (region: string): Approval =>
+    approvalOf(
+      stacks.flatMap(({ planned }) => (planned.diagnosis.subject.region === region ? stepsOf(planned) : [])),
+      at,
+    );
+
   const chosenFor = (entry: Entry): Chosen => ({
-    approvals,
+    approvals: [planApproval(entry.planned.diagnosis.subject.region)],
     authority: () => ({
       actor: { type: 'user', choseAt: at },
       teardown: {
@@ -65,18 +82,16 @@ export async function deleteAll(
         laterIds: order.allAfter(entry.id),
       },
     }),
-    onReading({ diagnosis, tree }) {
+    onReading({ tree }) {
       if (tree) trees.set(entry.id, tree);
-      if (diagnosis.subject.phase !== 'deleted') return;
-      // A forced delete can leave a nested stack, and no later stack can wait for that.
-      if (tree?.members.some(({ disposition }) => disposition === 'pending')) trees.delete(entry.id);
+      if (!hasGone(entry.id)) return;
       order.remove(entry.id);
       entry.settle(true);
     },
     async awaitOthers(diagnosis: Diagnosis) {
       const dependencies = heldBy(diagnosis);
       // No stack waits for one that has gone.
-      const cycles = diagnosis.subject.phase === 'deleted' ? [] : dependencies.filter((one) => !order.add(one));
+      const cycles = hasGone(entry.id) ? [] : dependencies.filter((one) => !order.add(one));
       if (cycles.length > 0) entry.state.diagnosis = withCycles(diagnosis, cycles);
       else
         await awaitStacks(
@@ -89,7 +104,7 @@ export async function deleteAll(
 
   const outcomeFor = async (entry: Entry): Promise<Outcome> => {
     const { planned, state, display } = entry;
-    const before = planned.diagnosis.subject.phase === 'deleted' ? [] : planned.after;
+    const before = hasGone(entry.id) ? [] : planned.after;
     if (
       !(await awaitStacks(
         entry,
@@ -110,7 +125,7 @@ export async function deleteAll(
       entry.state.outcome = await outcomeFor(entry);
       if (entry.state.outcome === 'finished' && entries.size > 1) entry.display.note('Deleted.');
     } finally {
-      if (entry.state.diagnosis.subject.phase !== 'deleted') trees.delete(entry.id);
+      if (!hasGone(entry.id)) trees.delete(entry.id);
       entry.display.enter(entry.state.outcome === 'finished' ? 'finished' : 'stopped');
       entry.settle(false);
     }

@@ -1,5 +1,5 @@
 import { isFinished } from '../core/diagnosis.ts';
-import { choiceFrom } from './choice.ts';
+import { choiceFrom, wordsFor } from './choice.ts';
 import { consentsFrom } from './consent.ts';
 import { firstReadings } from './first-readings.ts';
 import type { JsonOutput } from './json-output.ts';
@@ -39,10 +39,11 @@ export async function fixCommand(
   terminal: Terminal,
   json?: JsonOutput,
 ): Promise<ExitStatus> {
-  const choice = await choiceFrom(words, options);
+  const choice = await choiceFrom(words, options, json);
   const consents = consentsFrom(options, terminal, '--auto or --yes');
 
   return withRun(options, choice, terminal, json?.interrupted, async (run) => {
+    const choiceWords = wordsFor(choice, run.regions.home.region);
     const { readings, passedOver } = await firstReadings(run.regions, choice, terminal, run.progress);
     const jobs = readings.map((first) => ({
       first,
@@ -55,7 +56,7 @@ export async function fixCommand(
     if (json) json.soFar = report;
 
     const diagnoses = readings.map(({ diagnosis }) => diagnosis);
-    const opening = diagnosesReport(diagnoses, passedOver, { choice, options, now: terminal.now() }, true);
+    const opening = diagnosesReport(diagnoses, passedOver, { choiceWords, options, now: terminal.now() }, true);
     const hasOpening = passedOver !== undefined || !diagnoses.every(isFinished);
     if (jobs.length === 0) printReport(opening, options, terminal);
     else {
@@ -63,7 +64,7 @@ export async function fixCommand(
       await fixAll(run, jobs);
       const shown = hasOpening && !options.markdown ? diagnoses : [];
       const permissions = outcomeOf(states) === 'finished' ? undefined : permissionsOf(states, run.deniedChanges);
-      const ending = { verb: 'fix' as const, choice, options, states, permissions, shown, now: terminal.now() };
+      const ending = { verb: 'fix' as const, choiceWords, options, states, permissions, shown, now: terminal.now() };
       printReport(
         [...resultReport(ending), options.markdown ? passedOverLines(passedOver ?? [], options) : []],
         options,

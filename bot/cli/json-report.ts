@@ -66,10 +66,13 @@ export function jsonReport(diagnosis: Diagnosis): Record<string, unknown> & { bl
 /** What holds several targets is listed once, and as `manual` if it is that for any of them. */
 function allBlockers(diagnoses: Diagnosis[]): Blocker[] {
   const byKey = new Map<string, Blocker>();
-  for (const blocker of diagnoses.flatMap(blockersIn)) {
-    const known = byKey.get(blocker.key) ?? blocker;
-    const blocks = [...new Set([...known.blocks, ...blocker.blocks])];
-    byKey.set(blocker.key, { ...(blocker.tier === 'manual' && known.tier !== 'manual' ? blocker : known), blocks });
+  for (const diagnosis of diagnoses) {
+    for (const blocker of blockersIn(diagnosis)) {
+      const key = `${diagnosis.subject.region} ${blocker.key}`;
+      const known = byKey.get(key) ?? blocker;
+      const blocks = [...new Set([...known.blocks, ...blocker.blocks])];
+      byKey.set(key, { ...(blocker.tier === 'manual' && known.tier !== 'manual' ? blocker : known), blocks });
+    }
   }
   return [...byKey.values()];
 }

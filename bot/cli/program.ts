@@ -69,7 +69,7 @@ export async function runProgram(words: string[], outer: Terminal): Promise<Exit
   choosing('diagnose', 'Name what blocks a delete. Only reads.')
     .argument('[target...]', TARGETS)
     .action(async (targets: string[], options: ChoiceOptions) => {
-      status = await (await import('./diagnose.ts')).diagnoseCommand(targets, options, terminal);
+      status = await (await import('./diagnose.ts')).diagnoseCommand(targets, options, terminal, json);
     });
 
   changing('fix', 'Show the plan, ask, remove the blockers and see the delete through.', 10)

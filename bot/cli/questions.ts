@@ -1,10 +1,12 @@
 // Asks the person at the terminal, one question at a time. Whatever is not a clear yes is a no.
-import pLimit from 'p-limit';
+import pLimit, { type LimitFunction } from 'p-limit';
 import { count } from '../core/words.ts';
 import { forTerminal, type Line } from './report/layout.ts';
 import type { Terminal } from './terminal.ts';
 
 export interface Questions {
+  /** Whoever may ask while other targets are at work does so in here. */
+  alone: LimitFunction;
   confirm(question: string): Promise<boolean>;
   confirmDestroying(): Promise<boolean>;
   /** The steps that the person accepts: all, none, or those whose numbers they give. */
@@ -31,25 +33,30 @@ function numbered<Step>(answer: string, steps: Step[]): Step[] | undefined {
 }
 
 export function questionsOn(terminal: Terminal, ask: (question: string) => Promise<string>): Questions {
-  const alone = pLimit(1);
   const answerTo = async (question: string): Promise<string> => (await ask(question)).trim();
 
   /** `numbersIn` gives the part of an answer that is meant as numbers. */
-  const select = <Step>(plan: Line[], steps: Step[], question: string, all: RegExp, numbersIn: RegExp) =>
-    alone(async (): Promise<Step[]> => {
-      terminal.note(`\n${forTerminal([plan], terminal)}`);
-      for (let tries = 0; tries < MAX_TRIES; tries++) {
-        const answer = await answerTo(question);
-        if (all.test(answer)) return [...steps];
-        const numbers = numbersIn.exec(answer)?.[1];
-        const some = numbers === undefined ? [] : numbered(numbers, steps);
-        if (some) return some;
-        terminal.note(`Give numbers from 1 to ${steps.length}, such as 1,3 or 2-4.`);
-      }
-      return [];
-    });
+  async function select<Step>(
+    plan: Line[],
+    steps: Step[],
+    question: string,
+    all: RegExp,
+    numbersIn: RegExp,
+  ): Promise<Step[]> {
+    terminal.note(`\n${forTerminal([plan], terminal)}`);
+    for (let tries = 0; tries < MAX_TRIES; tries++) {
+      const answer = await answerTo(question);
+      if (all.test(answer)) return [...steps];
+      const numbers = numbersIn.exec(answer)?.[1];
+      const some = numbers === undefined ? [] : numbered(numbers, steps);
+      if (some) return some;
+      terminal.note(`Give numbers from 1 to ${steps.length}, such as 1,3 or 2-4.`);
+    }
+    return [];
+  }
 
   return {
+    alone: pLimit(1),
     confirm: async (question) => YES.test(await answerTo(`${question} [y/N] `)),
     confirmDestroying: async () => /^destroy$/i.test(await answerTo(`${DESTROY}: `)),
     choose(plan, steps) {

@@ -33,10 +33,15 @@ export const asJson = (value: unknown): string => JSON.stringify(value, null, 2)
 
 async function ask(question: string): Promise<string> {
   const lines = createInterface({ input: process.stdin, output: process.stderr });
+  // While it reads a line, the terminal sends no signal for Ctrl-C.
+  lines.once('SIGINT', () => {
+    lines.close();
+    process.kill(process.pid, 'SIGINT');
+  });
   try {
     return await lines.question(question);
   } catch {
-    return ''; // Ctrl-C or Ctrl-D.
+    return ''; // Ctrl-D.
   } finally {
     lines.close();
   }

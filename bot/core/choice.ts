@@ -12,6 +12,8 @@ export interface AssemblyStack {
 }
 
 export interface Choice {
+  /** The targets and patterns, as they were typed. */
+  words: string[];
   targets: Target[];
   /** Names with `*`, over root stacks. */
   patterns: string[];
@@ -23,7 +25,7 @@ export interface Choice {
 export const MAX_STACKS = 500;
 const PATTERN = /^[-a-z0-9*]{1,128}$/i;
 
-export function parseWords(words: string[]): Pick<Choice, 'targets' | 'patterns'> {
+export function parseWords(words: string[]): Pick<Choice, 'words' | 'targets' | 'patterns'> {
   if (words.length > MAX_STACKS) throw new TargetError(`Give at most ${MAX_STACKS} targets.`);
   const texts = [...new Set(words.map(trimmed))];
   const isPattern = (text: string): boolean => text.includes('*') && !/^https?:|console\./i.test(text);
@@ -34,7 +36,7 @@ export function parseWords(words: string[]): Pick<Choice, 'targets' | 'patterns'
       `No stack’s name can match ${JSON.stringify(wrong.slice(0, 200))}. A pattern has only letters, digits, hyphens and *.`,
     );
   }
-  return { patterns, targets: texts.filter((text) => !isPattern(text)).map(parseTarget) };
+  return { words: texts, patterns, targets: texts.filter((text) => !isPattern(text)).map(parseTarget) };
 }
 
 /** Values are literal, so nothing is trimmed from them. */

@@ -1,4 +1,4 @@
-import { type Actionable, type Blocker, type Impact, isActionable, isFirstDelete } from './blocker.ts';
+import { type Actionable, type Blocker, type Impact, isActionable } from './blocker.ts';
 import { type Diagnosis, isFinished } from './diagnosis.ts';
 import type { CheckedResource } from './facts.ts';
 import { Graph } from './graph.ts';
@@ -16,23 +16,23 @@ export interface Plan {
   ready: Actionable[];
   /** The allowed skips, which the retry carries out. */
   skips: Actionable[];
-  /** A live stack's delete, where only leaked interfaces are in its way. It is taken once all of `ready` is done. */
+  /** A chosen stack's delete, where only leaked interfaces are in its way. It is taken once all of `ready` is done. */
   last?: Actionable;
   outlook: Outlook;
 }
 
 const LEAST_HARM_FIRST: Impact[] = ['none', 'removes', 'disrupts', 'destroys'];
 
-/** Rule 2: nothing is done to a live stack unless its delete is set to follow. */
-function forLiveStack(plan: Plan, firstDelete: Actionable | undefined, graph: Graph, going: Set<Blocker>): Plan {
-  if (!firstDelete || !going.has(firstDelete)) return { ready: [], skips: [], outlook: plan.outlook };
-  const inTheWay = graph.prerequisitesOf(firstDelete);
+/** Rule 2: nothing is done to a chosen stack unless its delete is set to follow. */
+function forChosenStack(plan: Plan, request: Actionable | undefined, graph: Graph, going: Set<Blocker>): Plan {
+  if (!request || !going.has(request)) return { ready: [], skips: [], outlook: plan.outlook };
+  const inTheWay = graph.prerequisitesOf(request);
   const withImpact = (impact: Impact): Actionable[] => plan.ready.filter(({ step }) => step.impact === impact);
   const leaks = withImpact('none');
   // What is waited for may stay after all.
   if (inTheWay.some(({ tier }) => tier === 'wait')) return { ...plan, ready: leaks };
   if ([...inTheWay, ...plan.ready].every((blocker) => leaks.some((leak) => leak === blocker)))
-    return { ...plan, last: firstDelete };
+    return { ...plan, last: request };
   // Any step may fail, so each degree of harm comes only once the lesser ones are done.
   return { ...plan, ready: LEAST_HARM_FIRST.map(withImpact).find(({ length }) => length > 0) ?? [] };
 }
@@ -71,13 +71,13 @@ export function planFor(diagnosis: Diagnosis, approvals: Approval[], now: number
     (retry !== undefined && going.has(retry)) ||
     (blockers.length > 0 && blockers.every((blocker) => going.has(blocker) && !blocker.step?.skip));
   if (isFinished(diagnosis)) return { ready, skips, outlook: 'finished' };
-  const firstDelete = blockers.find(isFirstDelete);
+  const request = blockers.find(({ step }) => step?.retry?.isRequest);
   const plan: Plan = {
     ready,
     skips,
-    outlook: (firstDelete ? going.has(firstDelete) : progressing) ? 'progressing' : 'needs-person',
+    outlook: (request ? going.has(request) : progressing) ? 'progressing' : 'needs-person',
   };
-  return firstDelete ? forLiveStack(plan, retry, graph, going) : plan;
+  return request ? forChosenStack(plan, retry, graph, going) : plan;
 }
 
 /** A retry that needs approval for its data stores needs none once they are all empty. */

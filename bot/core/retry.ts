@@ -6,6 +6,8 @@ import { count, listOf } from './words.ts';
 export interface Retry {
   /** It is no retry, but the first delete of a live stack that a person has chosen. The same rules judge it. */
   isFirst?: boolean;
+  /** It is the request of a person who has chosen the stack, which is live or has failed before. */
+  isRequest?: boolean;
   /** The failed resources and their stacks, or all that a chosen stack has: nothing may hold these. */
   needsFree: string[];
   /** The failures that Unstuck does not know, and whether each has outlasted one of its retries unchanged. */

@@ -42,7 +42,7 @@ export interface PlaceInTeardown {
   otherTrees: StackTree[];
   /** The ARNs of the chosen stacks that go after it. */
   laterIds: string[];
-  /** What its last update failed to delete. Once the stack has gone, nothing shows that. */
+  /** What its last update failed to delete. */
   dropped: Resource[];
   /** The version of the stack that the plan showed. */
   version: string;

@@ -14,7 +14,7 @@ import type { Examination } from './diagnose.ts';
 import { RefusalError } from './retry/refusal.ts';
 
 const STEPS_AT_ONCE = 4;
-/** A live stack's delete gets a diagnosis of its own if the steps before it took longer. */
+/** A chosen stack's delete gets a diagnosis of its own if the steps before it took longer. */
 const LAST_STEP_WITHIN = 5 * SECOND;
 
 export interface Progress {

@@ -2,6 +2,7 @@ import { GetCallerIdentityCommand, STSClient } from '@aws-sdk/client-sts';
 import { parse } from '@aws-sdk/util-arn-parser';
 import { type Aws, once } from '../aws/aws.ts';
 import { CLUSTER_TYPES, describeCluster } from '../aws/eks.ts';
+import { describeFailure } from '../aws/errors.ts';
 import { securityGroupsBy } from '../aws/network.ts';
 import { Place } from '../aws/place.ts';
 import { describeStack, type KnownStack, listResources, newestStacks, stackOwning } from '../aws/stacks.ts';
@@ -58,7 +59,14 @@ export async function meaningOf(aws: Aws, target: Target): Promise<Target> {
     async (error: unknown) => {
       if (!(error instanceof TargetError)) throw error;
       if (TARGET_ID.test(id)) return { ...target, type: 'resource', id: id.toLowerCase() };
-      const cluster = CLUSTER_NAME.test(id) && (await describeCluster(aws, id).catch(() => undefined));
+      const cluster =
+        CLUSTER_NAME.test(id) &&
+        (await describeCluster(aws, id).catch((cause: unknown) => {
+          throw new TargetError(
+            `${error.message} Not checked: whether a cluster has that name. ${describeFailure(cause)}`,
+            { cause },
+          );
+        }));
       if (!cluster) throw error;
       return { ...target, type: 'cluster' };
     },

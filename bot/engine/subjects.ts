@@ -59,9 +59,12 @@ export const wholeStack = (tree: StackTree): Resource[] => [
   ...pendingIn(tree),
 ];
 
-/** What a live stack's last update dropped without managing to delete it. */
+/** What a stack's last update dropped without managing to delete it. */
 export async function droppedBy(aws: Aws, tree: StackTree): Promise<ResourceSet[]> {
-  const updated = tree.stacks.filter(({ StackStatus }) => StackStatus?.startsWith('UPDATE_'));
+  const updated = tree.stacks.filter(
+    ({ StackStatus = '', LastUpdatedTime }) =>
+      StackStatus.startsWith('UPDATE_') || (StackStatus.startsWith('DELETE_') && LastUpdatedTime),
+  );
   const events = (await Promise.all(updated.map(({ StackId }) => cleanupFailures(aws, StackId)))).flat();
   const resourceSets = events.map(async (event): Promise<ResourceSet[]> => {
     const stackId = event.StackId ?? '';

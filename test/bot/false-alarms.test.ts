@@ -76,7 +76,7 @@ it('tells somebody who asks that a slow delete is usual, and scan leaves it out 
   expect((await runUnstuck(account, ['scan'])).status).toBe(0);
 
   aws.clock.advance(20 * MINUTE);
-  expect((await runUnstuck(account, ['diagnose', 'demo'])).out).toContain('[manual]');
+  expect((await runUnstuck(account, ['diagnose', 'demo'])).out).toContain('(needs a person)');
   expect((await runUnstuck(account, ['scan'])).status).toBe(1);
 });
 

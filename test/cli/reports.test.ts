@@ -160,7 +160,7 @@ describe('--markdown', () => {
     addEnvironment(cli.account);
 
     expect(html((await cli.run(['delete', 'pr-1-*', '--dry-run', '--markdown'])).out)).toMatch(
-      /^<p><strong>3 stacks can be deleted\.<\/strong>.*<code>unstuck delete 'pr-1-\*' --yes<\/code>.*<li>After pr-1-app/s,
+      /^<p><strong>3 stacks can be deleted\.<\/strong>.*<code>unstuck delete 'pr-1-\*' --region eu-west-1<\/code>.*<li>After pr-1-app/s,
     );
     expect((await cli.runOnMany('delete pr-1-* --yes --markdown')).out).toMatch(/^\*\*3 stacks are deleted\.\*\*/);
   });

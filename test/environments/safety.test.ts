@@ -245,7 +245,7 @@ describe('a run that was interrupted', () => {
       'DELETE_IN_PROGRESS',
       'CREATE_COMPLETE',
     ]);
-    expect(first.out).toContain("Run: unstuck delete 'pr-1-*' --yes");
+    expect(first.out).toContain("Run: unstuck delete 'pr-1-*' --region eu-west-1");
     expect((await cli.runOnMany('delete pr-1-* --yes')).status).toBe(0);
     expect(await cli.runOnMany('delete pr-1-* --yes')).toMatchObject({
       status: 0,

@@ -17,6 +17,7 @@ export function outsideNetworking(
   if (deleting) return { ...finding, tier: 'wait', evidence: ['It is being deleted.'] };
   if (!context.isDoomed(vpcId))
     return { ...finding, tier: 'manual', evidence: [`It serves ${vpcId}, which is staying.`] };
-  const evidence = [`It was made outside the stack, in ${vpcId}, which is being deleted.`];
+  const fate = context.subject.phase === 'live' ? 'would go with the stack' : 'is being deleted';
+  const evidence = [`It was made outside the stack, in ${vpcId}, which ${fate}.`];
   return { ...finding, tier: 'approval', evidence, step: step ?? removal(context, thing) };
 }

@@ -42,10 +42,8 @@ export function perhapsOwn(finding: Finding, own: Member[], held: string[], cont
   if (holdsFailure || (phase !== 'live' && phase !== 'deleting')) {
     return [withEvidence(finding, `${doubt}. If it does, delete the stack again.`)];
   }
-  const waited = withoutStep(finding, 'wait', `${doubt}, and go with it.`);
-  if (phase === 'deleting') return [{ ...waited, mayBeStaying: true }];
-  if (!context.awaitsFirstDelete) return [];
-  const pending = own.filter(({ disposition }) => disposition === 'pending');
-  const perhapsMadeBy = [...pending, ...(finding.perhapsMadeBy ?? [])];
-  return [pending.length > 0 ? { ...withEvidence(finding, `${doubt}.`), perhapsMadeBy } : { ...waited, perhapsMadeBy }];
+  if (phase === 'deleting')
+    return [{ ...withoutStep(finding, 'wait', `${doubt}, and go with it.`), mayBeStaying: true }];
+  const perhapsMadeBy = [...own, ...(finding.perhapsMadeBy ?? [])];
+  return context.awaitsFirstDelete ? [{ ...withEvidence(finding, `${doubt}.`), perhapsMadeBy }] : [];
 }

@@ -1,9 +1,7 @@
 // The report on all that a choice selected, before anything has been changed.
-import type { Choice } from '../../core/choice.ts';
 import type { Diagnosis } from '../../core/diagnosis.ts';
 import { count, listOf } from '../../core/words.ts';
 import type { PassedOver } from '../../engine/chosen/matching.ts';
-import { wordsFor } from '../choice.ts';
 import type { CommonOptions } from '../session.ts';
 import { runLine } from './commands.ts';
 import {
@@ -19,7 +17,8 @@ import {
 import { type Line, line, type Report, styled } from './layout.ts';
 
 export interface Invocation {
-  choice: Choice;
+  /** They make the same choice again. */
+  choiceWords: string[];
   options: CommonOptions;
   now: number;
 }
@@ -33,7 +32,7 @@ export function passedOverLines(passedOver: PassedOver[], options: CommonOptions
       line(
         `CloudFormation cancelled the delete of ${listOf(cancelled.map((stack) => stack.name))}, for an export in use.`,
       ),
-      runLine(['diagnose', name], { ...options, region }),
+      runLine(['diagnose', name], options, region),
     ]);
   return [
     line(
@@ -49,6 +48,7 @@ function summaryOf(diagnoses: Diagnosis[]): string {
   if (diagnoses.length === 0) return 'No stack of that choice is stuck or being deleted.';
   const blocked = diagnoses.filter(({ blockers }) => blockers.length > 0).length;
   const noun = diagnoses.every(({ subject }) => subject.type === 'stack') ? 'stack' : 'target';
+  if (blocked === 0) return `Unstuck finds nothing in the way of ${count(diagnoses.length, noun)}.`;
   const share = blocked === diagnoses.length ? '' : `${blocked} of `;
   return `${share}${count(diagnoses.length, noun)} ${blocked === 1 ? 'has' : 'have'} blockers.`;
 }
@@ -57,7 +57,7 @@ function summaryOf(diagnoses: Diagnosis[]): string {
 export function diagnosesReport(
   diagnoses: Diagnosis[],
   passedOver: PassedOver[] | undefined,
-  { choice, options, now }: Invocation,
+  { choiceWords, options, now }: Invocation,
   isFixing = false,
 ): Report {
   const [only] = diagnoses;
@@ -68,13 +68,13 @@ export function diagnosesReport(
     uncheckedLines(diagnoses),
     [
       line(styled('strong', summaryOf(diagnoses))),
-      ...(!isFixing && diagnoses.some(canBeFixed) ? [runLine(['fix', ...wordsFor(choice)], options)] : []),
+      ...(!isFixing && diagnoses.some(canBeFixed) ? [runLine(['fix', ...choiceWords], options)] : []),
       ...passedOverLines(passedOver ?? [], options),
       ...(only ? [placeLine(diagnoses.map(({ subject }) => subject))] : []),
     ],
-    ...diagnoses.flatMap((diagnosis) => [
+    ...diagnoses.flatMap((diagnosis, index) => [
       [verdictOn(diagnosis), ...nextFor(diagnosis, false)],
-      ...evidenceOn(diagnosis, now),
+      ...evidenceOn(diagnosis, now, diagnoses.slice(0, index)),
     ]),
   ];
 }

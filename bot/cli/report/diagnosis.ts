@@ -12,12 +12,19 @@ import { type Line, line, type Report, styled } from './layout.ts';
 
 const NESTED_STACK = 'AWS::CloudFormation::Stack';
 
+/** For a live stack that was looked at for the sake of one resource. */
+const focusOf = ({ subject, resources: [first] }: Diagnosis): string | undefined =>
+  subject.type === 'stack' && first && !first.stack && first.id !== subject.id ? `holds its ${first.label}` : undefined;
+
 function stateOf(diagnosis: Diagnosis): string {
   const { subject, blockers } = diagnosis;
   const isClear = blockers.length === 0;
   switch (subject.phase) {
     case 'live':
-      return liveVerdict(diagnosis) ?? 'is live, and Unstuck finds nothing that would block its delete';
+      return (
+        liveVerdict(diagnosis) ??
+        `is live, and Unstuck finds nothing that ${focusOf(diagnosis) ?? 'would block its delete'}`
+      );
     case 'deleting':
       return isClear ? 'is being deleted, and Unstuck finds nothing in its way so far' : 'is being deleted';
     case 'failed':
@@ -60,11 +67,11 @@ export const canBeFixed = ({ blockers }: Diagnosis): boolean =>
 /** What to do after a diagnosis that has changed nothing. */
 export function nextLines(diagnosis: Diagnosis, options: CommonOptions): Line[] {
   const { subject, blockers } = diagnosis;
-  const place = { ...options, region: subject.region };
-  if (canBeFixed(diagnosis)) return [runLine(['fix', targetFor(subject)], place), ...personLines(diagnosis)];
+  if (canBeFixed(diagnosis))
+    return [runLine(['fix', targetFor(subject)], options, subject.region), ...personLines(diagnosis)];
   const stacks = blockers.length > 0 || subject.cancelled ? stacksToDelete(diagnosis) : [];
   if (stacks.length === 0 || !blockers.every(({ hypothetical }) => hypothetical)) return personLines(diagnosis);
-  return [runLine(['delete', ...stacks, ...(subject.cancelled ? [] : ['--dry-run'])], place)];
+  return [runLine(['delete', ...stacks, ...(subject.cancelled ? [] : ['--dry-run'])], options, subject.region)];
 }
 
 /** A failure that nothing holds would otherwise go unmentioned. */
@@ -91,15 +98,17 @@ function underway({ resources, blockers }: Diagnosis, now: number): string[] {
   return deleting.length > 0 ? [`CloudFormation is deleting ${listOf(deleting)}.`] : [];
 }
 
+const adviceOn = ({ prevention }: Diagnosis): string[] => (prevention ? [`Next time: ${prevention}`] : []);
+
 function closing(diagnosis: Diagnosis): string[] {
-  const { subject, blockers, prevention } = diagnosis;
+  const { subject, blockers } = diagnosis;
   const remnants = describeRemnants(diagnosis);
   if (subject.phase === 'deleted' && blockers.length + remnants.length === 0) return ['Nothing is left.'];
   const cost = blockers.filter(isActionable).reduce((sum, { monthlyCost = 0 }) => sum + monthlyCost, 0);
   return [
     ...remnants,
     ...(cost > 0 ? [`What can be removed costs about $${Math.ceil(cost)} a month, at us-east-1 list prices.`] : []),
-    ...(prevention ? [`Next time: ${prevention}`] : []),
+    ...adviceOn(diagnosis),
   ];
 }
 
@@ -113,12 +122,28 @@ function listedIn({ blockers }: Diagnosis): Blocker[] {
   );
 }
 
-/** All that follows the verdict. With `earlier`, only what its report has not said. */
-export function evidenceOn(diagnosis: Diagnosis, now: number, earlier?: Diagnosis): Report {
+/** All that follows the verdict, without what the reports on `shown` have said, nor any sentence on `deniedActions`. */
+export function evidenceOn(
+  diagnosis: Diagnosis,
+  now: number,
+  shown: Diagnosis[] = [],
+  deniedActions: string[] = [],
+): Report {
   const essenceOf = ({ key, tier, evidence }: Blocker): string => JSON.stringify([key, tier, evidence]);
-  const known = new Set(earlier?.blockers.map(essenceOf));
-  const blockers = listedIn(diagnosis).filter((blocker) => !known.has(essenceOf(blocker)));
-  const said = earlier ? [...unheldFailures(earlier), ...closing(earlier)] : [];
+  const known = new Set(
+    shown.flatMap(({ subject, blockers }) =>
+      subject.region === diagnosis.subject.region ? blockers.map(essenceOf) : [],
+    ),
+  );
+  const blockers = listedIn(diagnosis)
+    .filter((blocker) => !known.has(essenceOf(blocker)))
+    .map((blocker) => ({
+      ...blocker,
+      evidence: blocker.evidence.filter((sentence) => !deniedActions.some((action) => sentence.includes(action))),
+    }));
+  const said = shown.flatMap((other) =>
+    other.subject.id === diagnosis.subject.id ? [...unheldFailures(other), ...closing(other)] : adviceOn(other),
+  );
   const isNews = (sentence: string): boolean => !said.includes(sentence);
   return [
     asLines([...unheldFailures(diagnosis), ...underway(diagnosis, now)].filter(isNews)),

@@ -64,7 +64,9 @@ function codeSpan(text: string): string {
 
 /** A backslash does not stop GitHub from making a mention or a link, and a code span does. */
 const markdownText = (text: string): string =>
-  plain(text).replace(/\S+/g, (word) => (PLAIN_WORD.test(word) || /^[,.:;)]+$/.test(word) ? word : codeSpan(word)));
+  plain(text).replace(/(\S+?)([,.]?)(?=\s|$)/g, (whole, word: string, stop: string) =>
+    PLAIN_WORD.test(whole) || /^[,.:;)]+$/.test(whole) ? whole : codeSpan(word) + stop,
+  );
 
 /** Text is joined before it is marked up, since two code spans that touch would be read as one. */
 function markdownSpans(spans: Span[]): string {

@@ -8,7 +8,6 @@ import { isOnlyHeldBack } from '../../core/verdict.ts';
 import { count, listOf } from '../../core/words.ts';
 import type { PassedOver } from '../../engine/chosen/matching.ts';
 import { nameIn } from '../../engine/verify/owner.ts';
-import { wordsFor } from '../choice.ts';
 import { stepLines } from '../consent.ts';
 import { blockerParagraphs } from './blockers.ts';
 import { runLine } from './commands.ts';
@@ -30,7 +29,7 @@ function causesFor(stack: PlannedStack): Blocker[] {
   return (causes.length > 0 ? causes : holding).filter(({ kind }) => kind !== 'unknown');
 }
 
-function topLines(stacks: PlannedStack[], verdict: PlanVerdict, { choice, options }: Invocation): Line[] {
+function topLines(stacks: PlannedStack[], verdict: PlanVerdict, { choiceWords, options }: Invocation): Line[] {
   const existing = stacks.filter((stack) => !isDeleted(stack));
   const all = count(existing.length, 'stack');
   if (verdict === 'held') {
@@ -46,15 +45,19 @@ function topLines(stacks: PlannedStack[], verdict: PlanVerdict, { choice, option
     ];
   }
   const hasData = stacks.some(destroysData);
-  const command = runLine(['delete', ...wordsFor(choice), '--yes', ...(hasData ? ['--destroy-data'] : [])], options);
+  // Pasted where the credentials are another account's, a command with --yes would delete namesakes unseen.
+  const next = [
+    runLine(['delete', ...choiceWords], options),
+    line('That asks first. To skip the question, add ', styled('command', hasData ? '--yes --destroy-data' : '--yes')),
+  ];
   if (verdict === 'needs-destroy-data')
-    return [line(styled('strong', `Nothing is deleted, because deleting ${all} would destroy data.`)), command];
+    return [line(styled('strong', `Nothing is deleted, because deleting ${all} would destroy data.`)), ...next];
   const hasWork = existing.length > 0 || stacks.some((stack) => stepsOf(stack).length > 0);
   const words =
     existing.length > 0 ? `${all} can be deleted` : `${count(stacks.length, 'stack is', 'stacks are')} deleted already`;
   return [
     line(styled('strong', `${words}${hasData ? ', which destroys data' : ''}.`)),
-    ...(verdict === 'dry-run' && hasWork ? [command] : []),
+    ...(verdict === 'dry-run' && hasWork ? next : []),
   ];
 }
 
@@ -117,11 +120,14 @@ export function planReport(
   invocation: Invocation,
 ): Report {
   const seen = new Set<string>();
-  const isNew = ({ key }: Blocker): boolean => !seen.has(key) && seen.add(key).size > 0;
+  const isNewIn =
+    ({ diagnosis: { subject } }: PlannedStack) =>
+    ({ key }: Blocker): boolean =>
+      !seen.has(`${subject.region} ${key}`) && seen.add(`${subject.region} ${key}`).size > 0;
   const subjects = stacks.map(({ diagnosis }) => diagnosis.subject);
   const showsRegion = new Set(subjects.map(({ region }) => region)).size > 1;
   const held = stacks.flatMap((stack) => {
-    const causes = causesFor(stack).filter(isNew);
+    const causes = causesFor(stack).filter(isNewIn(stack));
     const title = line(styled('strong', `Stack ${stack.diagnosis.subject.name} cannot go`));
     return causes.length > 0 ? [[title], ...blockerParagraphs(causes, stack.diagnosis)] : [];
   });
@@ -133,7 +139,7 @@ export function planReport(
     [...topLines(stacks, verdict, invocation), placeLine(subjects)],
     ...held,
     isParallel ? [line('Stacks with the same number do not wait for each other.')] : [],
-    ...listed.map((stack) => stackLines(stack, isNew, showsRegion)),
+    ...listed.map((stack) => stackLines(stack, isNewIn(stack), showsRegion)),
     [
       ...(gone.length > 0 ? [line(`Deleted already: ${listOf(gone, 10)}.`)] : []),
       ...(passedOver.length > 0

@@ -1,16 +1,16 @@
 // The report that `fix` and `delete` end with.
 import { isDeepStrictEqual } from 'node:util';
-import { type Diagnosis, uncheckedIn } from '../../core/diagnosis.ts';
+import { isActionable } from '../../core/blocker.ts';
+import { type Diagnosis, type Subject, uncheckedIn } from '../../core/diagnosis.ts';
 import { describeRemnants } from '../../core/remnants.ts';
 import { offersIn } from '../../core/rules/approval.ts';
 import { count, listOf } from '../../core/words.ts';
-import { wordsFor } from '../choice.ts';
 import type { Permissions } from '../json-progress.ts';
 import type { RunOptions } from '../run.ts';
 import type { Outcome, TargetState } from '../see-through.ts';
 import { runLine } from './commands.ts';
 import type { Invocation } from './diagnoses.ts';
-import { evidenceOn, nextLines, personLines, placeLine, uncheckedLines, verdictOn } from './diagnosis.ts';
+import { canBeFixed, evidenceOn, nextLines, personLines, placeLine, uncheckedLines, verdictOn } from './diagnosis.ts';
 import { type Line, line, type Report, styled } from './layout.ts';
 
 export interface Ending extends Invocation {
@@ -45,29 +45,33 @@ function summaryOf(states: TargetState[]): string {
   return `${finished} of ${count(states.length, noun)} ${verb} done: ${rest.join(', ')}.`;
 }
 
+/** An ARN gives its region, and an EC2 id does not. */
+function wordsForEach(subjects: Subject[]): string[] {
+  const region = subjects.find(({ type }) => type === 'resource')?.region;
+  return [...subjects.map(({ id }) => id), ...(region ? ['--region', region] : [])];
+}
+
 /** How to go on, where running the command again would help. */
-function nextFor({ verb, choice, options, states }: Ending): Line[] {
-  const again = (...flags: string[]): Line => runLine([verb, ...wordsFor(choice), ...flags], options);
+function nextFor({ verb, choiceWords, options, states }: Ending): Line[] {
+  const open = states.filter(({ outcome }) => outcome !== 'finished').map(({ diagnosis }) => diagnosis);
+  // A pattern would no longer select a stack that has gone and left something.
+  const needsArns = verb === 'fix' && open.some(({ subject }) => subject.phase === 'deleted');
+  const words = needsArns ? wordsForEach(open.map(({ subject }) => subject)) : choiceWords;
+  const again = runLine([verb, ...words], options);
   if (having(states, 'timed-out').length > 0) {
     const unread = new Set(states.flatMap((state) => state.unread ?? []));
-    const flags = Object.entries({
-      '--auto': options.auto,
-      '--yes': options.yes,
-      '--destroy-data': options.destroyData,
-    });
-    return [
-      line([...unread, `Stopped waiting after ${count(options.timeout, 'second')}.`].join(' ')),
-      again(...flags.flatMap(([flag, isGiven]) => (isGiven ? flag : []))),
-    ];
+    return [line([...unread, `Stopped waiting after ${count(options.timeout, 'second')}.`].join(' ')), again];
   }
-  if (having(states, 'declined').length > 0) return [line('Cancelled.')];
-  const { ordinary, destructive } = offersIn(
-    having(states, 'needs-person').flatMap(({ diagnosis }) => diagnosis.blockers),
-  );
-  // Without these flags, the command shows the steps and asks.
-  if (destructive.length > 0)
-    return [line('To go on, data has to be destroyed. That takes --yes --destroy-data, or your answer.'), again()];
-  return ordinary.length > 0 ? [line(`${count(ordinary.length, 'step needs', 'steps need')} approval.`), again()] : [];
+  if (having(states, 'declined').length === states.length) return [line('Cancelled.')];
+  // Without flags, the command shows the steps and asks.
+  const steps = open.flatMap(({ blockers }) => blockers).filter(isActionable);
+  if (steps.length > 0 && !options.auto && !options.yes)
+    return [line(`Not taken: ${listOf([...new Set(steps.map(({ step }) => step.summary))], 3)}.`), again];
+  const waiting = offersIn(having(states, 'needs-person').flatMap(({ diagnosis }) => diagnosis.blockers));
+  if (waiting.destructive.length > 0)
+    return [line('To go on, data has to be destroyed. That takes --yes --destroy-data, or your answer.'), again];
+  const { length } = waiting.ordinary;
+  return length > 0 && !options.yes ? [line(`${count(length, 'step needs', 'steps need')} approval.`), again] : [];
 }
 
 export function resultReport(ending: Ending): Report {
@@ -95,7 +99,9 @@ export function resultReport(ending: Ending): Report {
     const lines = [verdictOn(diagnosis), ...next, ...forPerson(diagnosis)].filter(isNews);
     if (isLive && verb === 'fix')
       return [...lines, line(`${diagnosis.subject.name} is live, and fix never starts a delete.`)];
-    return lines.length > 0 ? lines : [line(`Unstuck can do no more for ${diagnosis.subject.name} by itself.`)];
+    return lines.length > 0 || canBeFixed(diagnosis)
+      ? lines
+      : [line(`Unstuck can do no more for ${diagnosis.subject.name} by itself.`)];
   };
   const [only] = states.length === 1 ? states : [];
   const top = only
@@ -104,9 +110,9 @@ export function resultReport(ending: Ending): Report {
   return [
     [...(denial ? [line(styled('manual', denial))] : []), ...unchecked],
     [...top, ...(shown.length > 0 ? [] : [placeLine(states.map(({ diagnosis }) => diagnosis.subject))])],
-    ...open.flatMap((diagnosis) => [
+    ...open.flatMap((diagnosis, index) => [
       only ? [] : verdictLines(diagnosis),
-      ...evidenceOn(diagnosis, now, earlier(diagnosis)),
+      ...evidenceOn(diagnosis, now, [...shown, ...open.slice(0, index)], permissions?.denied),
     ]),
     left.length > 0
       ? [line(`Left, because a stack that must go first is still there: ${listOf(left, Infinity)}.`)]

@@ -30,7 +30,7 @@ function entry(title: string, diagnosis: Diagnosis, options: CommonOptions): Lin
     ...indented([
       line(causes.length > 0 ? `${tallyOf(diagnosis)}: ${names}.` : nothing),
       ...(cost > 0 ? [line(`About $${Math.ceil(cost)} a month, at us-east-1 list prices.`)] : []),
-      runLine(['diagnose', targetFor(subject)], { ...options, region: subject.region }),
+      runLine(['diagnose', targetFor(subject)], options, subject.region),
     ]),
   ];
 }

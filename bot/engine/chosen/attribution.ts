@@ -3,16 +3,13 @@ import { groupIdsOf, byIds, interfacesBy } from '../../aws/network.ts';
 import { type Member, propertiesOf, type StackTree } from '../../aws/stack-tree.ts';
 import type { DiagnosisContext } from '../../blockers/context.ts';
 import { type Finding, identitiesOf, withoutStep } from '../../blockers/kind.ts';
-import { isKubernetesResource } from '../../blockers/kubernetes/declared.ts';
-import type { Blocker } from '../../core/blocker.ts';
-import { chosenOwnersOf } from '../../core/facts.ts';
-import { objectionTo } from '../../core/rules/checked.ts';
+import { hasKeepTag } from '../../core/tags.ts';
 import type { MergedFinding } from '../discover.ts';
 
-/** What could not be read, or what the stack itself retains, goes with no other stack. */
+/** What could not be read, is kept, or is retained by the stack itself, goes with no other stack. */
 function canGoWithOthers(finding: Finding, context: DiagnosisContext): boolean {
   const isRetained = identitiesOf(finding).some((identity) => context.member(identity)?.disposition === 'kept');
-  return finding.unknown === undefined && !isRetained;
+  return finding.unknown === undefined && !isRetained && !hasKeepTag(finding.tags ?? {});
 }
 
 export const otherStacksDeleting = (finding: Finding, context: DiagnosisContext): string[] =>
@@ -50,40 +47,9 @@ export async function attributed(entry: MergedFinding, context: DiagnosisContext
   const makers = owners.length > 0 ? [] : await likelyMakers(entry, context);
   if (owners.length + makers.length === 0) return entry;
   const { command, cluster, ...finding } = withoutStep(entry.finding, 'wait');
-  const own = makers.filter(([, tree]) => tree === context.tree).map(([{ physicalId }]) => physicalId);
-  if (own.length > 0) return { ...entry, finding: { ...finding, after: own } };
-  return { ...entry, finding, afterStacks: [...new Set([...owners, ...makers.map(([, { root }]) => root.StackId)])] };
-}
-
-/** What a later stack's cluster has can only be released from inside the cluster, by this stack's manifests and charts. */
-function ofLaterCluster(blocker: Blocker, context: DiagnosisContext): Blocker {
-  const { tree, subject } = context;
-  const mayRelease = subject.phase !== 'failed' && tree?.members.some(({ resource }) => isKubernetesResource(resource));
-  if (mayRelease || blocker.blocks.length === 0) return blocker;
-  const why = `It belongs to cluster ${blocker.cluster?.name}, whose stack has to go after this one.`;
-  return { ...blocker, tier: 'manual', step: undefined, command: undefined, evidence: [...blocker.evidence, why] };
-}
-
-/**
- * A verified blocker also waits for the chosen stacks that have its cluster, or something that its step touches.
- * Nothing if it would only be cut off, and is going later anyway.
- */
-export async function inOrder(
-  blocker: Blocker,
-  { isOnlyCutOff }: MergedFinding,
-  context: DiagnosisContext,
-): Promise<Blocker[]> {
-  const { cluster, step, afterStacks = [], tier } = blocker;
-  const { laterIds } = context.otherChosen;
-  const owners = [...new Set([...afterStacks, ...(chosenOwnersOf(step?.checked ?? []) ?? [])])];
-  const ofCluster =
-    cluster?.standing === 'doomed' ? await context.clusters.otherStackDeleting(cluster.name) : undefined;
-  const all = [...new Set([...owners, ...(ofCluster ? [ofCluster] : [])])];
-  if (all.length === 0) return [blocker];
-  if (owners.length > 0 && !isOnlyCutOff)
-    return [{ ...blocker, afterStacks: all.filter((id) => owners.includes(id) || !laterIds.includes(id)) }];
-  const earlier = all.filter((id) => !laterIds.includes(id));
-  if (earlier.length > 0) return [{ ...blocker, afterStacks: earlier, givesWay: true }];
-  const mustStay = tier === 'manual' || step?.checked.some((checked) => objectionTo(checked)?.tier === 'manual');
-  return isOnlyCutOff && !mustStay && blocker.unknown === undefined ? [] : [ofLaterCluster(blocker, context)];
+  const pending = makers.filter(([{ disposition }]) => disposition === 'pending');
+  const own = pending.filter(([, tree]) => tree === context.tree).map(([{ physicalId }]) => physicalId);
+  const afterStacks = [...new Set([...owners, ...pending.map(([, { root }]) => root.StackId)])];
+  if (own.length > 0 || afterStacks.length === 0) return { ...entry, finding: { ...finding, after: own } };
+  return { ...entry, finding, afterStacks };
 }

@@ -115,7 +115,7 @@ async function plan(
   const { attempts } = situation.memory;
   const isRequest = isFirst || (hasChosen(actor) && !attempts[FIRST_DELETE_KIND.name] && !attempts[RETRY_KIND.name]);
   const retry: Retry = {
-    ...(isFirst && { isFirst }),
+    ...(isRequest && { isFirst, isRequest }),
     needsFree: [subject.id, ...toDelete.filter((resource) => isRequest || hasFailed(resource)).map(({ id }) => id)],
     unrecognised: failures.flatMap(({ resource: { id, label }, cause = { is: 'unrecognised', isRepeated: false } }) =>
       cause.is === 'unrecognised' ? [{ id, label, isRepeated: cause.isRepeated }] : [],

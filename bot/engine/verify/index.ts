@@ -8,7 +8,7 @@ import { realResourceOf } from '../../blockers/stack/existence.ts';
 import type { Blocker } from '../../core/blocker.ts';
 import type { CheckedResource } from '../../core/facts.ts';
 import { inspect } from '../../resources/index.ts';
-import { inOrder } from '../chosen/attribution.ts';
+import { inOrder } from '../chosen/in-order.ts';
 import type { MergedFinding } from '../discover.ts';
 import { Checker } from './check.ts';
 import { hypotheticalBlocker, verifiedBlocker } from './findings.ts';

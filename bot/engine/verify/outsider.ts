@@ -3,7 +3,7 @@ import { parse } from '@aws-sdk/util-arn-parser';
 import type { OwnerLookup } from '../../aws/stack-index.ts';
 import type { DiagnosisContext } from '../../blockers/context.ts';
 import type { Identity } from '../../blockers/kind.ts';
-import { SECURITY_GROUP } from '../../blockers/network/locate.ts';
+import { NETWORK_INTERFACE, SECURITY_GROUP } from '../../blockers/network/locate.ts';
 import type { ClusterTie } from '../../core/cluster.ts';
 import { type CheckedResource, known, type Owner, type Protection, type SafetyFacts } from '../../core/facts.ts';
 import { arnOf } from '../../resources/catalog.ts';
@@ -11,6 +11,20 @@ import type { Affected, Inspection } from '../../resources/row.ts';
 import { dataStoreIn, factOf, isKept, KEPT, settingOf } from './fact.ts';
 import { ownerOfOutsider } from './owner.ts';
 import { isIndexedAsKept, tagsByArn } from './tag-index.ts';
+
+/** A cluster whose stack goes after this one cannot be waited for. What harms it in no way is offered instead. */
+async function tieThatCounts(
+  tie: ClusterTie,
+  { type }: Affected,
+  effect: CheckedResource['effect'],
+  { clusters, otherChosen }: DiagnosisContext,
+): Promise<ClusterTie | null> {
+  const stackId = tie.standing === 'doomed' ? await clusters.otherStackDeleting(tie.name) : undefined;
+  if (!stackId || !otherChosen.laterIds.includes(stackId)) return tie;
+  // Its group only loses a rule that admits nothing.
+  if (type === SECURITY_GROUP && effect === 'affected') return null;
+  return type === NETWORK_INTERFACE && effect === 'deleted' ? { ...tie, standing: 'live' } : tie;
+}
 
 export async function outsiderFacts(
   context: DiagnosisContext,
@@ -43,10 +57,7 @@ export async function outsiderFacts(
     const tie = ref.type.startsWith('AWS::EKS::')
       ? undefined
       : await context.clusters.tieOf(tags, { vpcId, name, createdAt });
-    // A chosen cluster's group can lose a rule that admits nothing, and no order would free that otherwise.
-    const isRuleHolder = tie?.standing === 'doomed' && effect === 'affected' && ref.type === SECURITY_GROUP;
-    const owningStack = isRuleHolder ? await context.clusters.otherStackDeleting(tie.name) : undefined;
-    return owningStack && context.otherChosen.laterIds.includes(owningStack) ? null : (tie ?? null);
+    return tie ? tieThatCounts(tie, ref, effect, context) : null;
   };
   const [protectionFact, ownerFact, clusterFact] = await Promise.all([
     factOf(protection),

@@ -41,7 +41,7 @@ function tierLabel(blocker: Blocker, view: IncidentView): string {
 function titleOf(blocker: Blocker, view: IncidentView, url?: string): string {
   const { id, label, tier, step, monthlyCost = 0 } = blocker;
   const icon = tier === 'approval' && approverOf(blocker, view) ? ICONS.auto : ICONS[tier];
-  const name = `${icon} ${link(step?.retry ? step.summary : label, url)}`;
+  const name = `${hasTier(blocker) ? icon : '⚪'} ${link(step?.retry ? step.summary : label, url)}`;
   return dotted(
     isIdNeeded(blocker) ? `${name} ${code(id, 200)}` : name,
     hasTier(blocker) && tierLabel(blocker, view),
