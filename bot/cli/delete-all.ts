@@ -1,6 +1,7 @@
 // Deletes the stacks of a confirmed plan, each as soon as those before it have gone.
 import type { StackTree } from '../aws/stack-tree.ts';
 import type { Diagnosis } from '../core/diagnosis.ts';
+import type { Dependency } from '../core/order.ts';
 import type { Approval } from '../core/rules/approval.ts';
 import { stepsOf } from '../core/teardown.ts';
 import { listOf } from '../core/words.ts';
@@ -52,8 +53,9 @@ export async function deleteAll(
     trees.get(id)?.root.StackStatus === 'DELETE_COMPLETE' &&
     !trees.get(id)?.members.some(({ disposition }) => disposition === 'pending');
 
-  const awaitStacks = async ({ display }: Entry, ids: string[]): Promise<boolean> => {
-    display.enter('waiting for others', `after ${listOf([...new Set(ids)].map(nameIn), 2)}`);
+  const awaitStacks = async ({ display }: Entry, dependencies: Dependency[]): Promise<boolean> => {
+    const ids = [...new Set(dependencies.map(({ first }) => first))];
+    display.enter('waiting for others', `after ${listOf(ids.map(nameIn), 2)}`);
     const outcomes = ids.flatMap((id) => entries.get(id)?.isGone ?? []);
     // One that stays is enough to know, and other stacks must stop counting on this one then.
     const areGone = await new Promise<boolean>((resolve) => {
@@ -93,25 +95,14 @@ export async function deleteAll(
       // No stack waits for one that has gone.
       const cycles = hasGone(entry.id) ? [] : dependencies.filter((one) => !order.add(one));
       if (cycles.length > 0) entry.state.diagnosis = withCycles(diagnosis, cycles);
-      else
-        await awaitStacks(
-          entry,
-          dependencies.map(({ first }) => first),
-        );
+      else await awaitStacks(entry, dependencies);
       return cycles.length === 0;
     },
   });
 
   const outcomeFor = async (entry: Entry): Promise<Outcome> => {
     const { planned, state, display } = entry;
-    const before = hasGone(entry.id) ? [] : planned.after;
-    if (
-      !(await awaitStacks(
-        entry,
-        before.map(({ first }) => first),
-      ))
-    )
-      return 'left';
+    if (!hasGone(entry.id) && !(await awaitStacks(entry, planned.after))) return 'left';
     return seeThrough(run, {
       state,
       display,

@@ -17,11 +17,8 @@ function awaited(diagnosis: Diagnosis, { taken }: PassResult): string {
   const underway = taken.filter(({ result }) => result === 'unfinished').map(({ blocker }) => blocker);
   const labels = [...underway, ...blockers.filter(({ tier }) => tier === 'wait')].map(({ label }) => label);
   if (labels.length > 0) return `Waiting for ${listOf(labels, 3)}.`;
-  return subject.phase === 'deleting'
-    ? subject.type === 'stack'
-      ? FOR_STACK
-      : `Waiting for ${subject.name} to be deleted.`
-    : '';
+  if (subject.phase !== 'deleting') return '';
+  return subject.type === 'stack' ? FOR_STACK : `Waiting for ${subject.name} to be deleted.`;
 }
 
 export class Waiter {

@@ -13,9 +13,11 @@ export interface PlannedStack extends Deletions {
   stage: number;
 }
 
-/** A leftover that holds nothing is no reason to keep any stack. */
-export const holdingBack = ({ diagnosis: { blockers } }: PlannedStack): Blocker[] =>
-  blockers.filter(({ tier, blocks, step }) => tier === 'manual' && (blocks.length > 0 || step?.retry));
+/** What a cluster or a deleted stack has left is no reason to keep any stack, unless it holds one. */
+export const holdingBack = ({ diagnosis: { subject, blockers } }: PlannedStack): Blocker[] =>
+  subject.phase === 'deleted'
+    ? []
+    : blockers.filter(({ tier, blocks, step }) => tier === 'manual' && (blocks.length > 0 || step?.retry));
 
 export const canGo = (stack: PlannedStack): boolean => holdingBack(stack).length === 0;
 

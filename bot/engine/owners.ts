@@ -34,12 +34,12 @@ async function stackWith([first]: Identity[], { aws }: DiagnosisContext): Promis
 
 async function ownerOf(
   blocker: Blocker,
-  finding: Finding | undefined,
+  finding: Finding,
   context: DiagnosisContext,
-): Promise<Blocker['owner']> {
-  const identities = finding ? identitiesOf(finding) : [];
+): Promise<NonNullable<Blocker['owner']>> {
+  const identities = identitiesOf(finding);
   const refs = [...(blocker.step?.checked ?? []).map(({ ref }) => ref).slice(0, 1), ...identities];
-  const tags = finding?.tags ?? (await tagsOfAny(refs, context).catch((): Tags => ({})));
+  const tags = finding.tags ?? (await tagsOfAny(refs, context).catch((): Tags => ({})));
   const stackId = tags[STACK_TAG] ?? (await stackWith(identities, context).catch(() => undefined));
   const isOthers = stackId !== undefined && stackId !== context.subject.id && !context.isOwnStack(stackId);
   const stack = isOthers ? await describeStack(context.aws, stackId).catch(() => undefined) : undefined;
@@ -49,28 +49,22 @@ async function ownerOf(
   };
 }
 
-export async function withOwners(
+export function withOwners(
   blockers: Blocker[],
   findings: MergedFinding[],
   context: DiagnosisContext,
 ): Promise<Blocker[]> {
   const byKey = new Map(findings.map(({ key, finding }) => [key, finding]));
-  const staying = blockers.filter(
-    (blocker) => !blocker.step?.retry && isStaying({ ...blocker, hypothetical: false }) && byKey.get(blocker.key),
-  );
-  const owners = await pMap(
-    staying,
-    async (blocker, index) => {
-      const finding = byKey.get(blocker.key);
-      const isKnown = index < MAX_LOOKED_UP || blocker.kind === 'export-in-use';
-      const owner = isKnown ? await ownerOf(blocker, finding, context) : { tags: ownerTagsIn(finding?.tags ?? {}) };
-      return [
-        blocker,
-        owner?.stack !== undefined || Object.keys(owner?.tags ?? {}).length > 0 ? owner : undefined,
-      ] as const;
-    },
-    { concurrency: BLOCKERS_AT_ONCE },
-  );
-  const known = new Map(owners);
-  return blockers.map((blocker) => (known.get(blocker) ? { ...blocker, owner: known.get(blocker) } : blocker));
+  let lookedUp = 0;
+  const withOwner = async (blocker: Blocker): Promise<Blocker> => {
+    const finding = byKey.get(blocker.key);
+    if (!finding || !isStaying({ ...blocker, hypothetical: false })) return blocker;
+    // An importer's stack has been read already.
+    const mayLookUp = blocker.kind === 'export-in-use' || ++lookedUp <= MAX_LOOKED_UP;
+    const { stack, tags } = mayLookUp
+      ? await ownerOf(blocker, finding, context)
+      : { tags: ownerTagsIn(finding.tags ?? {}) };
+    return stack !== undefined || Object.keys(tags).length > 0 ? { ...blocker, owner: { stack, tags } } : blocker;
+  };
+  return pMap(blockers, withOwner, { concurrency: BLOCKERS_AT_ONCE });
 }

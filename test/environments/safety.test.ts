@@ -265,6 +265,18 @@ describe('a run that was interrupted', () => {
     expect([areDeleted([other]), ...[volume, kept].map(cli.account.exists)]).toEqual([true, false, true]);
   });
 
+  test('is not held up by what a forced delete left in use, and leaves that', async () => {
+    const forced = build.addStack(cli.account, 'pr-1-old');
+    const network = build.addNetwork(forced);
+    build.addInstance(network);
+    forced.deleteAndWait();
+    forced.deleteAndWait({ force: true });
+    build.addStack(cli.account, 'pr-1-new');
+
+    expect((await cli.runOnMany('delete pr-1-* --yes')).status).toBe(1);
+    expect([deletesIn(cli.aws), cli.aws.mutations.length]).toEqual([['pr-1-new'], 1]);
+  });
+
   test('by a signal changes nothing more, and prints what it has done', async () => {
     const { app } = addEnvironment(cli.account);
     let interrupt;

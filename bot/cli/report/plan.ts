@@ -83,16 +83,11 @@ function stackLines(stack: PlannedStack, isNew: (blocker: Blocker) => boolean, s
   const steps = stepsOf(stack);
   const deletion = steps.find(({ step }) => step.retry);
   const others = diagnosis.blockers.filter((blocker) => !blocker.afterStacks && !blocker.reportOnly && isNew(blocker));
-  const labelsOf = (isWanted: (blocker: Blocker) => boolean): string[] =>
-    others.filter(isWanted).map(({ label }) => label);
   const waits = others.filter(({ tier, step }) => tier === 'wait' && !step);
-  const staying = labelsOf(
-    (blocker) =>
-      blocker.tier === 'manual' &&
-      !blocker.step?.retry &&
-      !holdingBack(stack).includes(blocker) &&
-      !isOnlyHeldBack(blocker),
-  );
+  const holding = holdingBack(stack);
+  const staying = others
+    .filter((blocker) => blocker.tier === 'manual' && !holding.includes(blocker) && !isOnlyHeldBack(blocker))
+    .map(({ label }) => label);
   const warnings = deletion
     ? warningsOf(deletion).filter((sentence) => /^(Not checked|It stopped)/.test(sentence))
     : [];

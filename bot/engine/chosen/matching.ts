@@ -90,7 +90,7 @@ export function describeTags({ tags }: Choice): string {
 }
 
 async function noMatch(regions: Regions, choice: Choice, words: string, selectors: Selector[]): Promise<TargetError> {
-  const places = listOf([...new Set([...selectors.map(({ region }) => region)])], Infinity) || regions.home.region;
+  const places = listOf([...new Set(selectors.map(({ region }) => region))], Infinity) || regions.home.region;
   const account = await callerAccount(regions.home);
   const listings = await Promise.all(selectors.map(({ region }) => newestStacks(regions.in(region), 'deleted')));
   const unread = listings.some(({ stacks }) => stacks.length > MAX_DELETED_READ)

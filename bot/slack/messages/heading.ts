@@ -72,7 +72,7 @@ function whatNext({ status, problem, dismissedBy, diagnosis }: IncidentView): st
     case 'working':
       return `${forPerson || 'Nothing for you to do.'} Unstuck keeps checking.`;
     case 'needs-approval':
-      return forPerson ? `${forPerson} Other steps need an approval.` : 'It needs an approval to go on.';
+      return forPerson ? `${forPerson} Other steps need an approval.` : 'Review the steps below.';
     case 'needs-person':
       return forPerson || 'Unstuck can do no more by itself.';
     case 'undiagnosed':

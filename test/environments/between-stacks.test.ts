@@ -117,7 +117,7 @@ describe('a slow nested stack that a forced delete left', () => {
     await cli.runOnMany(EVERYTHING);
     // Ten minutes are twenty polls.
     expect(readings).toBeLessThan(25);
-  }, 60_000);
+  });
 });
 
 describe('consent to empty a repository does not cover its namesake in another region', () => {
@@ -128,7 +128,9 @@ describe('consent to empty a repository does not cover its namesake in another r
     const replica = build.addRepository(virginia, { stack: second, name });
     addSlowResource(second, 5 * MINUTE, { dependsOn: [replica.id] });
     const lift = cli.aws.after((call) => {
-      if (isDeleteOf(second)(call)) (lift(), replica.data.items.push(...build.images(2)));
+      if (!isDeleteOf(second)(call)) return;
+      lift();
+      replica.data.items.push(...build.images(2));
     });
 
     const answers = ['y', 'destroy', ...Array(9).fill('n')];
@@ -153,7 +155,7 @@ test('the same, with an unrelated manifest in the app', async () => {
   expect([(await cli.runOnMany('delete pr-1-* --yes')).status, app.status]).toEqual([0, 'DELETE_COMPLETE']);
 });
 
-test('control: the app alone goes, with that interface', async () => {
+test('the same, when only the app is chosen', async () => {
   const { data, network, appGroup } = addEnvironment(cli.account);
   build.addCniInterface(network, { cluster: build.addCluster(network, { stack: data }), groups: [appGroup] });
 

@@ -1,9 +1,10 @@
+// The shell scripts of the manual's workflows. They need jq, so `npm test` leaves them to `.ci/run`.
 import { spawnSync } from 'node:child_process';
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { useCommandLine } from './run.ts';
+import { useCommandLine } from '../cli/run.ts';
 import * as build from '../stand-in/index.ts';
 
 const cli = useCommandLine();
