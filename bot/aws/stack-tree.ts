@@ -129,6 +129,10 @@ const perhapsRetained = (tree: StackTree): StackTree => ({
   ),
 });
 
+/** A forced delete can leave a nested stack that has yet to go. */
+export const hasGone = ({ root, members }: StackTree): boolean =>
+  root.StackStatus === 'DELETE_COMPLETE' && members.every(({ disposition }) => disposition !== 'pending');
+
 export const readTree = (aws: Aws, root: KnownStack): Promise<StackTree> => readSubtree(aws, root, root);
 
 async function readSubtree(aws: Aws, stack: KnownStack, root: KnownStack): Promise<StackTree> {

@@ -13,11 +13,12 @@ export interface ChoiceOptions extends CommonOptions {
   app?: string[];
 }
 
+const regionsIn = ({ targets, assemblies }: Choice): (string | undefined)[] =>
+  [...targets, ...assemblies.flatMap(({ stacks }) => stacks)].map(({ region }) => region);
+
 /** A choice that gives the region of each of its parts needs no default one. */
-function regionOf({ targets, patterns, assemblies }: Choice): string | undefined {
-  const regions = [...targets, ...assemblies.flatMap(({ stacks }) => stacks)].map(({ region }) => region);
-  return patterns.length === 0 && regions.every(Boolean) ? regions[0] : undefined;
-}
+const regionOf = (choice: Choice): string | undefined =>
+  choice.patterns.length === 0 && regionsIn(choice).every(Boolean) ? regionsIn(choice)[0] : undefined;
 
 export async function choiceFrom(words: string[], options: ChoiceOptions, json?: JsonOutput): Promise<Choice> {
   const { tag = [], app = [] } = options;
@@ -32,8 +33,8 @@ export async function choiceFrom(words: string[], options: ChoiceOptions, json?:
   const choice = { assemblies: await Promise.all(assemblies), ...parseWords(words), tags: parseTags(tag) };
   // Where nothing needs a default region, --region can only have been meant for the targets.
   const asked = askedRegion(options);
-  const elsewhere = asked && regionOf(choice) && choice.targets.find(({ region }) => region !== asked);
-  if (elsewhere) throw new UsageError(`The target is in ${elsewhere.region}, but --region says ${asked}.`);
+  const elsewhere = asked && regionOf(choice) && regionsIn(choice).find((region) => region !== asked);
+  if (elsewhere) throw new UsageError(`The target is in ${elsewhere}, but --region says ${asked}.`);
   return choice;
 }
 

@@ -1,5 +1,5 @@
 // Deletes the stacks of a confirmed plan, each as soon as those before it have gone.
-import type { StackTree } from '../aws/stack-tree.ts';
+import { hasGone, type StackTree } from '../aws/stack-tree.ts';
 import type { Diagnosis } from '../core/diagnosis.ts';
 import type { Dependency } from '../core/order.ts';
 import type { Approval } from '../core/rules/approval.ts';
@@ -48,10 +48,10 @@ export async function deleteAll(
   /** The stacks that have gone, or are still expected to. What any other has is judged as a stranger's. */
   const trees = new Map<string, StackTree>([...entries.values()].map(({ id, planned }) => [id, planned.tree]));
 
-  /** A forced delete can leave a nested stack that has yet to go. */
-  const hasGone = (id: string): boolean =>
-    trees.get(id)?.root.StackStatus === 'DELETE_COMPLETE' &&
-    !trees.get(id)?.members.some(({ disposition }) => disposition === 'pending');
+  const isDeleted = ({ id }: Entry): boolean => {
+    const tree = trees.get(id);
+    return tree !== undefined && hasGone(tree);
+  };
 
   const awaitStacks = async ({ display }: Entry, dependencies: Dependency[]): Promise<boolean> => {
     const ids = [...new Set(dependencies.map(({ first }) => first))];
@@ -86,14 +86,14 @@ export async function deleteAll(
     }),
     onReading({ tree }) {
       if (tree) trees.set(entry.id, tree);
-      if (!hasGone(entry.id)) return;
+      if (!isDeleted(entry)) return;
       order.remove(entry.id);
       entry.settle(true);
     },
     async awaitOthers(diagnosis: Diagnosis) {
       const dependencies = heldBy(diagnosis);
       // No stack waits for one that has gone.
-      const cycles = hasGone(entry.id) ? [] : dependencies.filter((one) => !order.add(one));
+      const cycles = isDeleted(entry) ? [] : dependencies.filter((one) => !order.add(one));
       if (cycles.length > 0) entry.state.diagnosis = withCycles(diagnosis, cycles);
       else await awaitStacks(entry, dependencies);
       return cycles.length === 0;
@@ -102,7 +102,7 @@ export async function deleteAll(
 
   const outcomeFor = async (entry: Entry): Promise<Outcome> => {
     const { planned, state, display } = entry;
-    if (!hasGone(entry.id) && !(await awaitStacks(entry, planned.after))) return 'left';
+    if (!isDeleted(entry) && !(await awaitStacks(entry, planned.after))) return 'left';
     return seeThrough(run, {
       state,
       display,
@@ -116,7 +116,7 @@ export async function deleteAll(
       entry.state.outcome = await outcomeFor(entry);
       if (entry.state.outcome === 'finished' && entries.size > 1) entry.display.note('Deleted.');
     } finally {
-      if (!hasGone(entry.id)) trees.delete(entry.id);
+      if (!isDeleted(entry)) trees.delete(entry.id);
       entry.display.enter(entry.state.outcome === 'finished' ? 'finished' : 'stopped');
       entry.settle(false);
     }

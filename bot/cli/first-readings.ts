@@ -2,6 +2,8 @@
 import pMap from 'p-map';
 import type { Regions } from '../aws/regions.ts';
 import { type Choice, plainTargetOf } from '../core/choice.ts';
+import { isFinished } from '../core/diagnosis.ts';
+import type { Target } from '../core/target.ts';
 import type { PassedOver } from '../engine/chosen/matching.ts';
 import { selectToFix } from '../engine/chosen/to-fix.ts';
 import type { Progress } from './progress.ts';
@@ -17,13 +19,17 @@ export async function firstReadings(
   const only = plainTargetOf(choice);
   if (only) return { readings: [await firstReading(regions.in(only.region), only, terminal)] };
 
-  const { targets, passedOver } = await selectToFix(regions.fresh(), choice);
+  const { targets, deleted, passedOver } = await selectToFix(regions.fresh(), choice, terminal.now());
+  const all = [...targets, ...deleted];
   let done = 0;
-  const read = async (target: (typeof targets)[number]): Promise<Reading> => {
+  const read = async (target: Target): Promise<Reading> => {
     const reading = await firstReading(regions.in(target.region), target, terminal);
-    progress.busy(`Diagnosed ${++done} of ${targets.length}.`);
+    progress.busy(`Diagnosed ${++done} of ${all.length}.`);
     return reading;
   };
-  const readings = await pMap(targets, read, { concurrency: DIAGNOSES_AT_ONCE }).finally(() => progress.clear());
-  return { readings, passedOver };
+  const readings = await pMap(all, read, { concurrency: DIAGNOSES_AT_ONCE }).finally(() => progress.clear());
+  return {
+    readings: readings.filter(({ diagnosis }, index) => index < targets.length || !isFinished(diagnosis)),
+    passedOver,
+  };
 }

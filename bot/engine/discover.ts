@@ -211,7 +211,12 @@ export async function discover(
   ]);
   const resources = [...certain, ...perhaps.filter((resource) => resource.serves)];
   await search.findDependents(resources);
-  const found = outsiders([...search.merged.values()], context).toSorted((a, b) => (a.key < b.key ? -1 : 1));
+  // Nothing can be skipped until a delete has failed.
+  const isDue = ({ finding: { step } }: MergedFinding): boolean =>
+    !(context.awaitsFirstDelete && step && 'skip' in step);
+  const found = outsiders([...search.merged.values()], context)
+    .filter(isDue)
+    .toSorted((a, b) => (a.key < b.key ? -1 : 1));
   const findings = await Promise.all(found.map((entry) => attributed(entry, context)));
   return { resources, findings };
 }

@@ -41,7 +41,7 @@ function phaseOf({ root, stacks }: StackTree): Phase {
   return root.StackStatus === 'ROLLBACK_FAILED' ? 'rollback-failed' : 'failed';
 }
 
-function protectionOf({ root, stacks, members }: StackTree): string | undefined {
+export function protectionOf({ root, stacks, members }: StackTree): string | undefined {
   if (root.EnableTerminationProtection) return `Stack ${root.StackName} has termination protection.`;
   const hasGone = (stack: KnownStack): boolean =>
     stack !== root &&

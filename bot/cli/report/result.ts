@@ -1,7 +1,7 @@
 // The report that `fix` and `delete` end with.
 import { isDeepStrictEqual } from 'node:util';
 import { isActionable } from '../../core/blocker.ts';
-import { type Diagnosis, type Subject, uncheckedIn } from '../../core/diagnosis.ts';
+import { type Diagnosis, uncheckedIn } from '../../core/diagnosis.ts';
 import { describeRemnants } from '../../core/remnants.ts';
 import { offersIn } from '../../core/rules/approval.ts';
 import { count, listOf } from '../../core/words.ts';
@@ -45,19 +45,10 @@ function summaryOf(states: TargetState[]): string {
   return `${finished} of ${count(states.length, noun)} ${verb} done: ${rest.join(', ')}.`;
 }
 
-/** An ARN gives its region, and an EC2 id does not. */
-function wordsForEach(subjects: Subject[]): string[] {
-  const region = subjects.find(({ type }) => type === 'resource')?.region;
-  return [...subjects.map(({ id }) => id), ...(region ? ['--region', region] : [])];
-}
-
 /** How to go on, where running the command again would help. */
 function nextFor({ verb, choiceWords, options, states }: Ending): Line[] {
   const open = states.filter(({ outcome }) => outcome !== 'finished').map(({ diagnosis }) => diagnosis);
-  // A pattern would no longer select a stack that has gone and left something.
-  const needsArns = verb === 'fix' && open.some(({ subject }) => subject.phase === 'deleted');
-  const words = needsArns ? wordsForEach(open.map(({ subject }) => subject)) : choiceWords;
-  const again = runLine([verb, ...words], options);
+  const again = runLine([verb, ...choiceWords], options);
   if (having(states, 'timed-out').length > 0) {
     const unread = new Set(states.flatMap((state) => state.unread ?? []));
     return [line([...unread, `Stopped waiting after ${count(options.timeout, 'second')}.`].join(' ')), again];

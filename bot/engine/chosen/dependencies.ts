@@ -1,4 +1,5 @@
 // What shows that one chosen stack has to go before another.
+import { CLUSTER_TYPES } from '../../aws/eks.ts';
 import type { Place } from '../../aws/place.ts';
 import type { Member, StackTree } from '../../aws/stack-tree.ts';
 import type { AssemblyStack } from '../../core/choice.ts';
@@ -42,6 +43,7 @@ const withoutPath = (text: string): string => text.replace(/^(arn:[^/]*:role\/).
 /** A bare name could be anything's. */
 function referenceTo(ref: Ref, place: Place): string | undefined {
   if (ref.type === 'AWS::IAM::Role') return `arn:${place.partition}:iam::${place.account}:role/${ref.id}`;
+  if (CLUSTER_TYPES.includes(ref.type)) return place.arn('eks', `cluster/${ref.id}`);
   return EC2_ID.test(ref.id) ? ref.id : arnOf(ref, place);
 }
 
@@ -67,13 +69,19 @@ export function referencesAmong(trees: StackTree[]): Dependency[] {
       [...new Set(textsIn(value).flatMap((text) => owners.get(text) ?? []))]
         .filter(({ then }) => then !== first)
         .map((owner) => ({ first, ...owner, givesWay }));
+    const clusters = pending(tree).flatMap(({ declared: { ClusterName } }) =>
+      typeof ClusterName === 'string' ? placeOfArn(first).arn('eks', `cluster/${ClusterName}`) : [],
+    );
     // Without its service role, CloudFormation cannot delete a stack at all.
     return [
       ...usedIn(
-        tree.stacks.map(({ RoleARN }) => RoleARN),
+        tree.stacks.filter(({ StackStatus }) => StackStatus !== 'DELETE_COMPLETE').map(({ RoleARN }) => RoleARN),
         false,
       ),
-      ...usedIn([tree.stacks.map(({ Parameters }) => Parameters), pending(tree).map(({ declared }) => declared)], true),
+      ...usedIn(
+        [tree.stacks.map(({ Parameters }) => Parameters), pending(tree).map(({ declared }) => declared), clusters],
+        true,
+      ),
     ];
   });
 }

@@ -1,6 +1,6 @@
 // Which chosen stacks a verified blocker waits for, and what becomes of it where those have to go later.
 import { describeFailure } from '../../aws/errors.ts';
-import { describeStack } from '../../aws/stacks.ts';
+import { required } from '../../aws/required.ts';
 import type { DiagnosisContext } from '../../blockers/context.ts';
 import { identitiesOf } from '../../blockers/kind.ts';
 import { isKubernetesResource } from '../../blockers/kubernetes/declared.ts';
@@ -10,8 +10,8 @@ import { objectionTo } from '../../core/rules/checked.ts';
 import { arnOf } from '../../resources/catalog.ts';
 import type { MergedFinding } from '../discover.ts';
 import { KEPT } from '../verify/fact.ts';
-import { nameIn } from '../verify/owner.ts';
 import { isIndexedAsKept } from '../verify/tag-index.ts';
+import { whyStackMayStay } from './still-going.ts';
 
 const staying = (blocker: Blocker, why: string): Blocker => ({
   ...blocker,
@@ -37,10 +37,12 @@ async function whyItMayStay(
   context: DiagnosisContext,
 ): Promise<string | undefined> {
   for (const stackId of stackIds) {
-    const planned = context.otherChosen.treeWith(stackId)?.root;
-    const now = await describeStack(context.aws, stackId);
-    if (now?.EnableTerminationProtection || now?.LastUpdatedTime?.getTime() !== planned?.LastUpdatedTime?.getTime())
-      return `Its stack ${nameIn(stackId)} is protected, or has been updated since the plan was made.`;
+    const why = await whyStackMayStay(
+      context.aws,
+      required(context.otherChosen.treeWith(stackId), 'the stack'),
+      context,
+    );
+    if (why) return why;
   }
   for (const { id, type = '' } of identitiesOf(finding))
     if (await isIndexedAsKept(context, { type, id, arn: arnOf({ type, id }, context.place) })) return KEPT.why;

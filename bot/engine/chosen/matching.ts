@@ -12,6 +12,7 @@ import {
 import { tagsOf } from '../../aws/tags.ts';
 import { type Choice, hasTags, matchesPattern, MAX_STACKS } from '../../core/choice.ts';
 import { TargetError } from '../../core/target.ts';
+import { DAY } from '../../core/time.ts';
 import { listOf } from '../../core/words.ts';
 import { callerAccount, placeOfArn } from '../resolve.ts';
 
@@ -27,8 +28,10 @@ interface Selector {
 
 export interface Matches {
   live: KnownStack[];
-  /** The last stack of each name that no live stack has, the latest first. */
+  /** The last stack of each name that no live stack has, if it was deleted in the last day. A run may have been interrupted. */
   deleted: KnownStack[];
+  /** Those deleted before that, for a part of the choice that matches nothing else. */
+  old: KnownStack[];
 }
 
 /** A name in another account must not lead to a namesake in this one. */
@@ -101,11 +104,8 @@ async function noMatch(regions: Regions, choice: Choice, words: string, selector
   );
 }
 
-/**
- * Deleted stacks are looked for if they were deleted after `deletedSince`. Older ones are looked for only to tell a
- * choice that has been dealt with from a mistake, which throws.
- */
-export async function matchingStacks(regions: Regions, choice: Choice, deletedSince = Infinity): Promise<Matches> {
+/** It throws if a part of the choice matches no stack at all. */
+export async function matchingStacks(regions: Regions, choice: Choice, now: number): Promise<Matches> {
   const found = async (selectors: Selector[], find: (aws: Aws, selector: Selector) => Promise<KnownStack[]>) =>
     (await Promise.all(selectors.map((selector) => find(regions.in(selector.region), selector))))
       .flat()
@@ -115,13 +115,14 @@ export async function matchingStacks(regions: Regions, choice: Choice, deletedSi
     const live = await found(selectors, async (aws, { matches }) =>
       (await rootsIn(aws)).filter(({ StackName }) => matches(StackName)),
     );
-    const recent = deletedSince === Infinity ? [] : await deletedAfter(deletedSince);
-    const deleted = live.length + recent.length > 0 ? recent : await deletedAfter(-Infinity);
-    if (live.length + deleted.length === 0) throw await noMatch(regions, choice, words, selectors);
-    return { live, deleted };
+    const deleted = await deletedAfter(now - DAY);
+    const old = live.length + deleted.length > 0 ? [] : await deletedAfter(-Infinity);
+    if (live.length + deleted.length + old.length === 0) throw await noMatch(regions, choice, words, selectors);
+    return { live, deleted, old };
   });
   const all = await Promise.all(parts);
-  return { live: unique(all.flatMap(({ live }) => live)), deleted: unique(all.flatMap(({ deleted }) => deleted)) };
+  const ofAll = (which: keyof Matches): KnownStack[] => unique(all.flatMap((matches) => matches[which]));
+  return { live: ofAll('live'), deleted: ofAll('deleted'), old: ofAll('old') };
 }
 
 export const unique = (stacks: KnownStack[]): KnownStack[] => [

@@ -1,7 +1,7 @@
 // Checks every chosen stack, in one reading of each region. It changes nothing, and no step is taken on it.
 import pMap from 'p-map';
 import type { Regions } from '../../aws/regions.ts';
-import { readTree, type StackTree } from '../../aws/stack-tree.ts';
+import { hasGone, readTree, type StackTree } from '../../aws/stack-tree.ts';
 import { required } from '../../aws/required.ts';
 import type { KnownStack } from '../../aws/stacks.ts';
 import type { Choice } from '../../core/choice.ts';
@@ -66,7 +66,7 @@ export async function planTeardown(
   let checked = 0;
   const first = await pMap(all, (stack) => examine(stack).finally(() => onChecked(++checked)), limit);
 
-  const existing = trees.filter(({ root }) => root.StackStatus !== 'DELETE_COMPLETE');
+  const existing = trees.filter((tree) => !hasGone(tree));
   const references = referencesAmong(existing);
   const assembled = choice.assemblies.flatMap(({ stacks }) => stacks);
   const found = [

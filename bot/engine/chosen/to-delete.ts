@@ -5,7 +5,6 @@ import type { Regions } from '../../aws/regions.ts';
 import { type KnownStack, stackOwning } from '../../aws/stacks.ts';
 import type { Choice } from '../../core/choice.ts';
 import { type Target, TargetError } from '../../core/target.ts';
-import { DAY } from '../../core/time.ts';
 import { listOf } from '../../core/words.ts';
 import { clusterNameIn, findStack, meaningOf, rootStackFor } from '../resolve.ts';
 import {
@@ -50,13 +49,13 @@ async function rootNamed(aws: Aws, typed: Target): Promise<KnownStack> {
 export async function selectToDelete(regions: Regions, choice: Choice, now: number): Promise<StacksToDelete> {
   const wide = choice.patterns.find((pattern) => !/^[a-z]/i.test(pattern));
   if (wide) throw new TargetError(`A pattern for delete must begin with a letter, and ${wide} does not.`);
-  // An earlier run may have been interrupted before it had cleared what its stacks left.
-  const [named, { live, deleted }] = await Promise.all([
+  const [named, { live, deleted, old }] = await Promise.all([
     pMap(choice.targets, (target) => rootNamed(regions.in(target.region), target), { concurrency: TARGETS_AT_ONCE }),
-    matchingStacks(regions, choice, now - DAY),
+    matchingStacks(regions, choice, now),
   ]);
   const exact = named.filter((stack) => isTagged(stack, choice));
-  const stacks = unique([...exact, ...[...live, ...deleted].filter((stack) => !needsExactName(stack))]);
+  const matched = exact.length + live.length + deleted.length > 0 ? [...live, ...deleted] : old;
+  const stacks = unique([...exact, ...matched.filter((stack) => !needsExactName(stack))]);
   const passedOver = live.filter(({ StackId }) => !stacks.some((stack) => stack.StackId === StackId)).map(asPassedOver);
   if (stacks.length === 0) {
     throw new TargetError(

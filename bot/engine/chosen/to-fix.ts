@@ -12,6 +12,8 @@ const TARGETS_AT_ONCE = 4;
 
 export interface Selection {
   targets: Required<Target>[];
+  /** Matches that have just been deleted. They count only if they have left something. */
+  deleted: Required<Target>[];
   /** The live stacks that a pattern, a tag or an assembly matched. */
   passedOver: PassedOver[];
 }
@@ -31,9 +33,12 @@ async function named(regions: Regions, choice: Choice): Promise<Required<Target>
   return (await pMap(choice.targets, resolve, { concurrency: TARGETS_AT_ONCE })).flat();
 }
 
-export async function selectToFix(regions: Regions, choice: Choice): Promise<Selection> {
-  const [exact, { live, deleted }] = await Promise.all([named(regions, choice), matchingStacks(regions, choice)]);
-  if (exact.length + live.length + deleted.length === 0)
+export async function selectToFix(regions: Regions, choice: Choice, now: number): Promise<Selection> {
+  const [exact, { live, deleted, old }] = await Promise.all([
+    named(regions, choice),
+    matchingStacks(regions, choice, now),
+  ]);
+  if (exact.length + live.length + deleted.length + old.length === 0)
     throw new TargetError(
       `There is no stack${describeTags(choice)} among ${listOf(choice.targets.map(({ id }) => id))}.`,
     );
@@ -42,5 +47,9 @@ export async function selectToFix(regions: Regions, choice: Choice): Promise<Sel
   );
   checkCount(targets.size);
   const passedOver = live.filter(({ StackId }) => !targets.has(StackId)).map(asPassedOver);
-  return { targets: [...targets.values()], passedOver };
+  return {
+    targets: [...targets.values()],
+    deleted: deleted.map(targetOf).filter(({ id }) => !targets.has(id)),
+    passedOver,
+  };
 }

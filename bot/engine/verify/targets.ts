@@ -9,6 +9,7 @@ import type { Ref } from '../../core/facts.ts';
 import { inspect } from '../../resources/index.ts';
 import { CLASSIC_LOAD_BALANCER, LOAD_BALANCER, TARGET_GROUP } from '../../resources/load-balancers.ts';
 import type { Dependent } from '../../resources/row.ts';
+import { whyStackMayStay } from '../chosen/still-going.ts';
 
 /** These register their own tasks or pods, which may run on anybody's instances. */
 const WORKLOAD_TYPES = ['AWS::ECS::Service', 'Custom::AWSCDK-EKS-KubernetesResource', 'Custom::AWSCDK-EKS-HelmChart'];
@@ -43,9 +44,13 @@ async function goesWithStack(context: DiagnosisContext, ref: Ref): Promise<boole
   return identities.some((identity) => context.member(identity)?.disposition === 'pending');
 }
 
-/** A stack that somebody is deleting needs no traffic, and may itself be waiting for this one. */
-async function needsTraffic({ aws, otherChosen }: DiagnosisContext, stackId: string): Promise<boolean> {
-  if (otherChosen.treeWith(stackId)) return false;
+/** A stack that somebody is deleting, or has chosen to, needs no traffic, and may itself be waiting for this one. */
+async function needsTraffic(context: DiagnosisContext, target: Ref, stackId: string): Promise<boolean> {
+  const { aws, otherChosen } = context;
+  const chosen = otherChosen.treeWith(stackId);
+  if (chosen?.members.some(({ physicalId, disposition }) => physicalId === target.id && disposition === 'kept'))
+    return true;
+  if (chosen) return (await whyStackMayStay(aws, chosen, context)) !== undefined;
   const rootId = (await describeStack(aws, stackId))?.RootId ?? stackId;
   return !(await describeStack(aws, rootId))?.StackStatus?.startsWith('DELETE_');
 }
@@ -54,9 +59,10 @@ export async function targetsBehind(context: DiagnosisContext, { type, id }: Ref
   const registrations = await registrationsOf(context, type, arn);
   if (!registrations) return [];
   const { resources } = await existingTargetsOf(await withoutOwnWorkloads(context, registrations, id), context);
-  const ownerHasSay = (stackId: string): Promise<boolean> => needsTraffic(context, stackId);
   const targets = resources.map(async (ref): Promise<Dependent[]> =>
-    (await goesWithStack(context, ref)) ? [] : [{ ...ref, relation: 'target', ownerHasSay }],
+    (await goesWithStack(context, ref))
+      ? []
+      : [{ ...ref, relation: 'target', ownerHasSay: (stackId) => needsTraffic(context, ref, stackId) }],
   );
   return (await Promise.all(targets)).flat();
 }
