@@ -62,6 +62,10 @@ export function evidenceToShow(diagnosis: Diagnosis): (blocker: Blocker) => stri
   return ({ evidence }) => evidence.filter((sentence) => !said.includes(sentence));
 }
 
+/** What a blocker's owner could run. After a cancelled delete, the report has one command for all the importers. */
+export const commandToShow = ({ tier, kind, command }: Blocker, { subject }: Diagnosis): string | undefined =>
+  tier === 'manual' && !(kind === 'export-in-use' && subject.cancelled) ? command : undefined;
+
 /** "stack shared-db, Owner: team-data". The stack is left out where the entry names it anyway. */
 export function describeOwner({ owner, label, evidence }: Blocker): string {
   const { stack, tags = {} } = owner ?? {};

@@ -92,6 +92,7 @@ describe('a live stack', () => {
     const [verdict, command] = out.split('\n');
     expect([status, verdict]).toEqual([1, expect.stringContaining('CloudFormation cancelled the delete')]);
     expect(out).toContain('It imports pr-1-vpc from stack pr-1-network.');
+    expect(out).not.toContain('delete-stack');
     expect((await cli.runOnMany(`${command.replace('Run: unstuck ', '')} --yes`)).status).toBe(0);
     expect([...stacks, ...cli.account.stacks].filter((stack) => stack.status !== 'DELETE_COMPLETE')).toEqual([]);
   });

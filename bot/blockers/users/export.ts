@@ -96,11 +96,9 @@ async function find(resource: Resource, context: DiagnosisContext): Promise<Find
       ],
       identities: [{ type: STACK_TYPE, id: stackId }],
       link: context.place.stackLink(root.StackId),
-      // After a cancelled delete, the report gives one command for all the stacks.
-      command:
-        deleting || context.subject.cancelled
-          ? undefined
-          : awsCommand(context, 'cloudformation', 'delete-stack', '--stack-name', root.StackId),
+      command: deleting
+        ? undefined
+        : awsCommand(context, 'cloudformation', 'delete-stack', '--stack-name', root.StackId),
     };
   });
 }

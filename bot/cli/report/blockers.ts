@@ -2,7 +2,7 @@
 import { type Actionable, type Blocker, isActionable } from '../../core/blocker.ts';
 import type { Diagnosis } from '../../core/diagnosis.ts';
 import { heldIn } from '../../core/held.ts';
-import { describeOwner, evidenceToShow, hasTier, isIdNeeded, needsPerson } from '../../core/verdict.ts';
+import { commandToShow, describeOwner, evidenceToShow, hasTier, isIdNeeded, needsPerson } from '../../core/verdict.ts';
 import { capitalised, count, listOf } from '../../core/words.ts';
 import { indented, type Line, line, type Report, styled } from './layout.ts';
 
@@ -35,8 +35,8 @@ function describeStep({ label, step }: Actionable): string[] {
   return [`Step: ${verb ? `${verb} it` : step.summary}.`];
 }
 
-function detailsOf(blocker: Blocker, evidence: string[]): Line[] {
-  const { command, link, tier } = blocker;
+function detailsOf(blocker: Blocker, evidence: string[], command: string | undefined): Line[] {
+  const { link } = blocker;
   const step = isActionable(blocker) ? blocker.step : undefined;
   const sentences = [
     ...evidence,
@@ -47,16 +47,16 @@ function detailsOf(blocker: Blocker, evidence: string[]): Line[] {
   const lead = `${blocker.step?.retry ? 'Once the cause is dealt with, its' : 'Its'} owner could run: `;
   return [
     ...(sentences.length > 0 ? [line([...new Set(sentences)].join(' '))] : []),
-    ...(tier === 'manual' && command ? [line(lead, styled('command', command))] : []),
+    ...(command ? [line(lead, styled('command', command))] : []),
     ...(link && (needsPerson(blocker) || blocker.reportOnly || step?.skip) ? [line(styled('dim', link))] : []),
   ];
 }
 
 /** Blockers with the same details stand together, and have them once. */
-function entriesOf(blockers: Blocker[], evidenceOf: (blocker: Blocker) => string[]): Line[] {
+function entriesOf(blockers: Blocker[], detailsFor: (blocker: Blocker) => Line[]): Line[] {
   const alike = new Map<string, { titles: Line[]; details: Line[] }>();
   for (const blocker of blockers.slice(0, MAX_SHOWN)) {
-    const details = detailsOf(blocker, evidenceOf(blocker));
+    const details = detailsFor(blocker);
     const key = JSON.stringify(details);
     alike.set(key, { titles: [...(alike.get(key)?.titles ?? []), titleOf(blocker)], details });
   }
@@ -95,6 +95,8 @@ export function blockerParagraphs(blockers: Blocker[], diagnosis: Diagnosis): Re
   const toShow = evidenceToShow(diagnosis);
   const shared = sharedEvidence(blockers.map(toShow));
   const evidenceOf = (blocker: Blocker): string[] => toShow(blocker).filter((sentence) => !shared.includes(sentence));
+  const detailsFor = (blocker: Blocker): Line[] =>
+    detailsOf(blocker, evidenceOf(blocker), commandToShow(blocker, diagnosis));
   const groups = new Map<string, Blocker[]>();
   for (const blocker of blockers) {
     const group = groups.get(headingOf(blocker)) ?? [];
@@ -105,7 +107,7 @@ export function blockerParagraphs(blockers: Blocker[], diagnosis: Diagnosis): Re
   return [
     ...[...groups]
       .toSorted((a, b) => lateness(a) - lateness(b))
-      .map(([title, group]) => [line(title), ...indented(entriesOf(group, evidenceOf))]),
+      .map(([title, group]) => [line(title), ...indented(entriesOf(group, detailsFor))]),
     shared.map((sentence) => line(`For all of these: ${sentence}`)),
   ];
 }

@@ -2,7 +2,7 @@
 import type { KnownBlock } from '@slack/web-api';
 import type { Blocker, Tier } from '../../core/blocker.ts';
 import type { IncidentView } from '../../incident/ports/notifier.ts';
-import { describeOwner, evidenceToShow, hasTier, isIdNeeded } from '../../core/verdict.ts';
+import { commandToShow, describeOwner, evidenceToShow, hasTier, isIdNeeded } from '../../core/verdict.ts';
 import { count } from '../../core/words.ts';
 import { button, context, dotted, lines, MAX_SECTION_LENGTH, mostThatFit, section, sections } from '../blocks.ts';
 import { code, command, link, mention, text } from '../mrkdwn.ts';
@@ -57,10 +57,10 @@ function evidenceText(evidence: string[], most: number): string {
 }
 
 function detailOf(blocker: Blocker, view: IncidentView, previous?: Blocker): KnownBlock {
-  const { key, tier } = blocker;
+  const { key } = blocker;
   const evidence = evidenceToShow(view.diagnosis)(blocker);
   const note = view.notes[key];
-  const suggestion = tier === 'manual' && blocker.command;
+  const suggestion = commandToShow(blocker, view.diagnosis);
   const title = titleOf(blocker, view, blocker.link);
   const ending = lines(
     note && `> *Latest:* ${text(note, 200)}`,
