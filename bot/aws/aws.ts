@@ -86,6 +86,13 @@ export class Aws {
   }
 }
 
+/** Does the work in that region, as part of this reading. */
+export function inRegion<Result>(aws: Aws, region: string, work: (there: Aws) => Promise<Result>): Promise<Result> {
+  if (region === aws.region) return work(aws);
+  const there = aws.with({ region });
+  return work(there).finally(() => there.close());
+}
+
 /** Makes a read happen at most once per pass for the same arguments. */
 export function once<Key extends string[], Result>(
   read: (aws: Aws, ...key: Key) => Promise<Result>,

@@ -6,7 +6,7 @@ import {
 import DataLoader from 'dataloader';
 import { ownedTag } from '../core/cluster.ts';
 import type { Tags } from '../core/tags.ts';
-import { type Aws, collect, once } from './aws.ts';
+import { type Aws, collect, inRegion, once } from './aws.ts';
 import { unless } from './errors.ts';
 import { tagsOf } from './tags.ts';
 
@@ -64,8 +64,7 @@ async function searchByArns(aws: Aws, arns: string[]): Promise<Tagged[]> {
 
 const loaderFor = once((aws, region: string) => {
   const load = async (arns: readonly string[]): Promise<Tags[]> => {
-    const index = region === aws.region ? aws : aws.with({ region });
-    const found = await searchByArns(index, [...arns]).finally(() => index !== aws && index.close());
+    const found = await inRegion(aws, region, (index) => searchByArns(index, [...arns]));
     return arns.map((arn) => found.find((entry) => entry.arn === arn)?.tags ?? {});
   };
   return Promise.resolve(new DataLoader(load, { maxBatchSize: MAX_ARNS }));

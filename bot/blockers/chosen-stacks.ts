@@ -1,6 +1,8 @@
 import { parse } from '@aws-sdk/util-arn-parser';
 import type { Member, StackTree } from '../aws/stack-tree.ts';
 import { STACK_TYPE } from '../aws/stacks.ts';
+import type { Subject } from '../core/diagnosis.ts';
+import { Order } from '../core/order.ts';
 import type { Identity } from './kind.ts';
 
 /** Any other type's physical id names another thing in each region. */
@@ -10,19 +12,32 @@ export interface ChosenMember extends Member {
   tree: StackTree;
 }
 
+export interface TeardownState {
+  /** The other chosen stacks that have gone, or are still expected to. */
+  otherTrees: StackTree[];
+  order: Order;
+  /** The version of each chosen stack that the plan showed, by its ARN. */
+  versions: Map<string, string>;
+  /** False while the plan is being made. */
+  isConfirmed: boolean;
+}
+
 /** The other stacks that the same `unstuck delete` is to delete, as they were last read. They never allow a step. */
 export class ChosenStacks {
   /** Those in this region. */
   readonly trees: StackTree[];
+  /** Their resources, and the global ones of those in other regions. */
   readonly members: ChosenMember[];
+  /** The ARNs of those that the plan has put after this one. */
+  readonly laterIds: string[];
   private readonly byPhysicalId = new Map<string, ChosenMember[]>();
 
   constructor(
-    trees: StackTree[],
-    region: string,
-    /** The ARNs of those that the plan has put after this one. */
-    readonly laterIds: string[] = [],
+    { id, region }: Pick<Subject, 'id' | 'region'>,
+    readonly teardown: TeardownState = { otherTrees: [], order: new Order(), versions: new Map(), isConfirmed: false },
   ) {
+    const trees = teardown.otherTrees;
+    this.laterIds = teardown.order.allAfter(id);
     this.trees = trees.filter(({ root }) => parse(root.StackId).region === region);
     this.members = trees.flatMap((tree) => {
       const isHere = this.trees.includes(tree);

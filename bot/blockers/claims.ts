@@ -1,8 +1,10 @@
 // Policies on a role, records in a zone: things that a template can make, but that CloudFormation has no id for.
+import { parse } from '@aws-sdk/util-arn-parser';
 import pMap from 'p-map';
+import { inRegion } from '../aws/aws.ts';
 import { required } from '../aws/required.ts';
 import { eventProperties } from '../aws/stack-history.ts';
-import { type Member, memberFrom, propertiesOf, type StackTree } from '../aws/stack-tree.ts';
+import { type Disposition, type Member, memberFrom, propertiesOf, type StackTree } from '../aws/stack-tree.ts';
 import {
   byLatestChange,
   describeStack,
@@ -32,27 +34,30 @@ const STACKS_AT_ONCE = 4;
 const MAX_STACKS_READ = 30;
 const SOME_STACKS_UNREAD = `Not checked: whether another stack made it. Only ${MAX_STACKS_READ} of the region’s stacks were read: the importers of this one’s exports, then the latest to change.`;
 
-const claimsAmong = (
-  context: DiagnosisContext,
-  tree: StackTree,
-  types: string[],
-  disposition: Member['disposition'],
-): Claim[] =>
-  tree.members
-    .filter((member) => member.disposition === disposition && types.includes(member.resource.type))
-    .map((member) => ({
-      member,
-      siblings: tree.members,
-      stack: () => Promise.resolve(tree.root),
-      properties: () => propertiesOf(context.aws, tree, member),
-    }));
+function claimOf({ aws }: DiagnosisContext, tree: StackTree, member: Member): Claim {
+  let properties: Promise<Properties> | undefined;
+  return {
+    member,
+    siblings: tree.members,
+    stack: () => Promise.resolve(tree.root),
+    properties: () =>
+      (properties ??= inRegion(aws, parse(tree.root.StackId).region, (there) => propertiesOf(there, tree, member))),
+  };
+}
+
+const matching = <One extends Member>(members: One[], types: string[], disposition: Disposition): One[] =>
+  members.filter((member) => member.disposition === disposition && types.includes(member.resource.type));
+
+function ownClaims(context: DiagnosisContext, types: string[], disposition: Disposition): Claim[] {
+  const { tree } = context;
+  return tree ? matching(tree.members, types, disposition).map((member) => claimOf(context, tree, member)) : [];
+}
 
 /** The resources of these types that the doomed stack has yet to delete. */
 export const pendingClaims = (context: DiagnosisContext, types: string[]): Claim[] =>
-  context.tree ? claimsAmong(context, context.tree, types, 'pending') : [];
+  ownClaims(context, types, 'pending');
 
-export const keptClaims = (context: DiagnosisContext, types: string[]): Claim[] =>
-  context.tree ? claimsAmong(context, context.tree, types, 'kept') : [];
+export const keptClaims = (context: DiagnosisContext, types: string[]): Claim[] => ownClaims(context, types, 'kept');
 
 /** The resources of these types in one other stack. */
 async function claimsIn(context: DiagnosisContext, types: string[], stackId: string): Promise<Claim[]> {
@@ -113,11 +118,9 @@ export async function searchClaims(context: DiagnosisContext, types: string[]): 
   // A claim that cannot be read in full matches much, so a stranger's must come before a chosen stack's.
   const claims = [
     ...(await foreignClaims(context, types, others.slice(0, MAX_STACKS_READ))),
-    ...otherChosen.trees
-      .filter(({ root }) => root.StackStatus !== 'DELETE_COMPLETE')
-      .flatMap((chosen) =>
-        (['kept', 'pending'] as const).flatMap((disposition) => claimsAmong(context, chosen, types, disposition)),
-      ),
+    ...(['kept', 'pending'] as const)
+      .flatMap((disposition) => matching(otherChosen.members, types, disposition))
+      .map((member) => claimOf(context, member.tree, member)),
   ];
   return complete && others.length <= MAX_STACKS_READ ? { claims } : { claims, unchecked: SOME_STACKS_UNREAD };
 }

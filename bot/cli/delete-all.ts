@@ -29,6 +29,9 @@ interface Entry {
   settle: (isGone: boolean) => void;
 }
 
+/** The plan's order may have been only the better one, and a new plan would give it up. */
+const NEW_CYCLE_ADVICE = 'That was not so when the plan was made. Run the same command again for a new plan.';
+
 function entryFor(planned: CheckedStack, state: TargetState, { progress }: Run): Entry {
   const { id, name } = planned.diagnosis.subject;
   let settle: Entry['settle'] = () => undefined;
@@ -38,7 +41,7 @@ function entryFor(planned: CheckedStack, state: TargetState, { progress }: Run):
 
 export async function deleteAll(
   run: Run,
-  { order }: Teardown,
+  { order, versions }: Teardown,
   stacks: { planned: CheckedStack; state: TargetState }[],
   { at, consents }: Confirmation,
 ): Promise<void> {
@@ -78,10 +81,11 @@ export async function deleteAll(
     authority: () => ({
       actor: { type: 'user', choseAt: at },
       teardown: {
-        version: entry.planned.version,
+        order,
+        versions,
+        isConfirmed: true,
         dropped: entry.planned.dropped,
         otherTrees: [...trees].flatMap(([id, tree]) => (id === entry.id ? [] : [tree])),
-        laterIds: order.allAfter(entry.id),
       },
     }),
     onReading({ tree }) {
@@ -94,7 +98,7 @@ export async function deleteAll(
       const dependencies = heldBy(diagnosis);
       // No stack waits for one that has gone.
       const cycles = isDeleted(entry) ? [] : dependencies.filter((one) => !order.add(one));
-      if (cycles.length > 0) entry.state.diagnosis = withCycles(diagnosis, cycles);
+      if (cycles.length > 0) entry.state.diagnosis = withCycles(diagnosis, cycles, NEW_CYCLE_ADVICE);
       else await awaitStacks(entry, dependencies);
       return cycles.length === 0;
     },

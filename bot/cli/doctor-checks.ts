@@ -1,7 +1,7 @@
 import { CloudTrailClient, DescribeTrailsCommand, GetTrailStatusCommand } from '@aws-sdk/client-cloudtrail';
 import { GetQueueAttributesCommand, SQSClient } from '@aws-sdk/client-sqs';
 import type { WebClient } from '@slack/web-api';
-import type { Aws } from '../aws/aws.ts';
+import { type Aws, inRegion } from '../aws/aws.ts';
 import { describeFailure } from '../aws/errors.ts';
 import { describeStack } from '../aws/stacks.ts';
 import { count, listOf } from '../core/words.ts';
@@ -47,10 +47,7 @@ async function regionsWithout(
   regions: string[],
   has: (regional: Aws) => Promise<boolean>,
 ): Promise<string[]> {
-  const lacking = regions.map(async (region) => {
-    const regional = aws.with({ region });
-    return (await has(regional).finally(() => regional.close())) ? [] : [region];
-  });
+  const lacking = regions.map(async (region) => ((await inRegion(aws, region, has)) ? [] : [region]));
   return (await Promise.all(lacking)).flat();
 }
 

@@ -1,5 +1,5 @@
 import pMap from 'p-map';
-import type { Aws } from '../aws/aws.ts';
+import { type Aws, inRegion } from '../aws/aws.ts';
 import { enabledRegions, type RegionScan, scanRegion } from '../engine/scan.ts';
 import { jsonReport } from './json-report.ts';
 import { printReport } from './report/print.ts';
@@ -16,9 +16,8 @@ const REGIONS_AT_ONCE = 4;
 async function scanAll(aws: Aws, options: ScanOptions, terminal: Terminal): Promise<RegionScan[]> {
   const regions = options.allRegions ? await enabledRegions(aws) : [aws.region];
   const scanOne = async (region: string): Promise<RegionScan> => {
-    const there = aws.with({ region });
     terminal.note(`Reading ${region}.`);
-    return scanRegion(there, () => terminal.now()).finally(() => there.close());
+    return inRegion(aws, region, (there) => scanRegion(there, () => terminal.now()));
   };
   return pMap(regions, scanOne, { concurrency: REGIONS_AT_ONCE });
 }

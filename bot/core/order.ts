@@ -19,7 +19,7 @@ export class Order {
   }
 
   /** Every stack that must go before this one, directly or not. */
-  private allBefore(id: string): Set<string> {
+  allBefore(id: string): Set<string> {
     const found = new Set(this.before(id).map(({ first }) => first));
     for (const other of found) for (const { first } of this.before(other)) found.add(first);
     return found;

@@ -16,7 +16,7 @@ import { hasKeepTag, KEEP_TAG } from '../core/tags.ts';
 import { MINUTE } from '../core/time.ts';
 import { arnOf } from '../resources/catalog.ts';
 import { inspect, rowFor } from '../resources/index.ts';
-import { whyStackMayStay } from './chosen/still-going.ts';
+import { whyStackDiffersFromPlan } from './chosen/still-going.ts';
 import { networkProbe } from './poll.ts';
 import { isIndexedAsKept } from './verify/tag-index.ts';
 
@@ -118,11 +118,11 @@ export function hasChangedSince(
   aws: Aws,
   step: Step,
 ): Promise<boolean> {
-  const { awaitsFirstDelete, tree } = context;
+  const { awaitsFirstDelete, subject } = context;
   const served = [...resources, ...blockers].flatMap((thing) => thing.serves ?? []);
   return anyOf([
     stackDiffers(context, aws),
-    ...(awaitsFirstDelete && tree ? [whyStackMayStay(aws, tree, context).then(Boolean)] : []),
+    ...(awaitsFirstDelete ? [whyStackDiffersFromPlan(aws, subject.id, context).then(Boolean)] : []),
     hasNewKeep(context, aws, [...step.checked, ...remaining]),
     networkProbe(context, [])(aws),
     hasNewWorkload(context, aws, served),

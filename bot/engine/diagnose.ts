@@ -2,7 +2,7 @@ import type { Aws } from '../aws/aws.ts';
 import { Place } from '../aws/place.ts';
 import { required } from '../aws/required.ts';
 import type { StackTree } from '../aws/stack-tree.ts';
-import { ChosenStacks } from '../blockers/chosen-stacks.ts';
+import { ChosenStacks, type TeardownState } from '../blockers/chosen-stacks.ts';
 import { Clusters } from '../blockers/clusters.ts';
 import { DiagnosisContext } from '../blockers/context.ts';
 import type { Run } from '../blockers/kind.ts';
@@ -38,14 +38,9 @@ import {
 import { readAhead, verify } from './verify/index.ts';
 
 /** What `unstuck delete` knows of a stack beyond the account. */
-export interface PlaceInTeardown {
-  otherTrees: StackTree[];
-  /** The ARNs of the chosen stacks that go after it. */
-  laterIds: string[];
+export interface PlaceInTeardown extends TeardownState {
   /** What its last update failed to delete. */
   dropped: Resource[];
-  /** The version of the stack that the plan showed. */
-  version: string;
 }
 
 export interface DiagnoseOptions {
@@ -105,7 +100,7 @@ async function diagnoseSet(
   const subject = { ...root, protection: root.protection ?? resourceSet.protection };
   const { actor, memory, now, teardown, hangAfter = HANG_AFTER } = options;
   const named = subject.type === 'cluster' ? [{ name: subject.name }] : [];
-  const otherChosen = new ChosenStacks(teardown?.otherTrees ?? [], subject.region, teardown?.laterIds);
+  const otherChosen = new ChosenStacks(subject, teardown);
   const clusters = new Clusters(aws, now, [...named, ...memory.clusters], tree, otherChosen.trees);
   const place = new Place(subject.account, subject.region);
   const vpcsWithFunctions = new Set(memory.vpcsWithFunctions);
@@ -137,7 +132,7 @@ async function diagnoseSet(
   const situation = { subject, resources, remaining, actor, memory, now };
   const failures = await failuresIn(context);
   const retry = await planRetry(context, situation, failures);
-  const found = [...stateBlockers(context, teardown?.version), ...verified, ...(retry ? [retry.blocker] : [])];
+  const found = [...stateBlockers(context), ...verified, ...(retry ? [retry.blocker] : [])];
   const decided = await withOwners(applyRules(found, situation), findings, context);
   const dropped = await droppedBlockers(teardown?.dropped ?? [], decided, context);
   const blockers = await withReports([...dropped, ...decided], failures, context, hypothetical);

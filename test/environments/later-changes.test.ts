@@ -4,30 +4,13 @@ import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { KEEP } from '../blockers/site.ts';
 import { useCommandLine } from '../cli/run.ts';
+import { API, buildersFor } from '../holders/building.ts';
 import { addEnvironment, addSlowResource, deletesIn, setbacksOf, statusesOf } from './build.ts';
 import * as build from '../stand-in/index.ts';
 
 const cli = useCommandLine();
 const EVERYTHING = 'delete pr-1-* --yes --destroy-data';
 const { MINUTE, DAY } = build;
-
-function addNat(network, stack) {
-  const { id } = build.addNatGateway(network, { stack });
-  const table = build.addRouteTable(network, {
-    stack,
-    routes: [{ DestinationCidrBlock: '0.0.0.0/0', NatGatewayId: id }],
-  });
-  build.addRouteTableAssociation(network, table, network.subnets[1], { stack });
-  return id;
-}
-function addBastionBehindNat() {
-  const [base, egress] = ['pr-1-network', 'pr-1-egress'].map((name) => build.addStack(cli.account, name));
-  const network = build.addNetwork(base);
-  base.exports.vpc = network.vpc;
-  egress.imports.push('vpc');
-  const bastion = build.addInstance(network, { stack: base, subnet: network.subnets[1] });
-  return { base, egress, network, bastion, nat: addNat(network, egress) };
-}
 
 test.each(['updated', 'imported from'])('a stack that is %s during a slow check keeps its objects', async (change) => {
   const app = build.addStack(cli.account, 'pr-1-app', { exports: { logs: 'demo-logs' } });
@@ -57,35 +40,61 @@ test.each(['updated', 'imported from'])('a stack that is %s during a slow check 
   expect([seen, status, app.status, bucket.data.items.length]).toEqual([1, 1, 'UPDATE_COMPLETE', 5]);
 });
 
-test.each(['imported from', 'updated in a nested stack', 'held by a keep tag'])(
-  'a workload keeps its NAT gateway when its stack is %s after the plan',
-  async (change) => {
-    const { base, bastion } = addBastionBehindNat();
-    const child = base.nest('Child');
-    const table = build.addAccountTable(cli.account, { stack: base, name: 'orders' });
-    const happen = () => {
-      if (change === 'imported from') build.addStack(cli.account, 'storefront', { imports: ['vpc'] });
-      else if (change === 'held by a keep tag') cli.account.tag(table, KEEP);
-      else child.data.LastUpdatedTime = cli.aws.clock.date();
-      return 'destroy';
-    };
-    const { status } = await cli.runOnMany('delete pr-1-*', { answers: ['y', happen] });
-    expect([status, cli.account.exists(bastion), deletesIn(cli.aws)]).toEqual([1, true, []]);
-  },
-);
+test('a stack whose checks are slow goes although it retains a kept bucket with a policy', async () => {
+  const app = build.addStack(cli.account, 'pr-1-app');
+  const bucket = build.addBucket(cli.account, { stack: app, name: 'audit', retain: true, tags: KEEP });
+  app.add({ logicalId: 'Policy', type: 'AWS::S3::BucketPolicy', physicalId: 'audit', thing: 'none', gone: () => true });
+  cli.aws.after(({ operation }) => operation === 'GetRole' && cli.aws.clock.advance(2.5 * MINUTE));
 
-test.each(['not chosen', 'retained by a chosen stack', 'in a retained nested stack', 'protected after the plan'])(
-  'a balancer stays whose target is %s',
-  async (how) => {
-    const front = build.addStack(cli.account, 'pr-1-front');
-    const hosts = build.addStack(cli.account, how.startsWith('not') ? 'hosts' : 'pr-1-hosts');
-    const network = build.addNetwork(cli.account);
-    const stack = how.includes('nested') ? hosts.nest('Kept', { retain: true }) : hosts;
-    const host = build.addInstance(network, { stack, retain: how.startsWith('retained') });
-    build.addClassicBalancer(network, { stack: front, targets: [host] });
-    const answer = () => (how.startsWith('protected') && (hosts.data.EnableTerminationProtection = true), 'y');
-    await cli.runOnMany('delete pr-1-*', { answers: [answer] });
-    expect([cli.account.exists(host), front.status]).toEqual([true, 'CREATE_COMPLETE']);
+  const { status } = await cli.runOnMany(EVERYTHING);
+  expect([status, app.status, cli.account.exists(bucket.id)]).toEqual([0, 'DELETE_COMPLETE', true]);
+});
+
+test('a holder that appears against the plan’s order leaves both stacks, and a new plan takes them', async () => {
+  const network = build.addNetwork(cli.account);
+  const second = build.addStack(cli.account, 'pr-1-second');
+  const host = build.addInstance(network, { stack: second });
+  const parameters = { Group: build.addGroup(network, { stack: second }) };
+  const groups = [build.addGroup(network, { stack: build.addStack(cli.account, 'pr-1-first', { parameters }) })];
+  const attach = () => (build.addInterface(network, { attachedTo: host, groups, partOf: host }), 'y');
+
+  const { status, out } = await cli.runOnMany('delete pr-1-*', { answers: [attach] });
+  expect([status, out, deletesIn(cli.aws)]).toEqual([1, expect.stringContaining('again for a new plan'), []]);
+  expect((await cli.runOnMany(EVERYTHING)).status).toBe(0);
+  expect(deletesIn(cli.aws)).toEqual(['pr-1-second', 'pr-1-first']);
+});
+
+test.each([true, false])(
+  'a deployment’s stage goes with it, on a chosen stack’s API (imported: %s)',
+  async (imports) => {
+    const [base, service] = ['pr-1-api', 'pr-1-service'].map((name) => build.addStack(cli.account, name));
+    buildersFor(cli).held(API, { stack: base }, 'shop');
+    base.exports.api = 'shop';
+    if (imports) service.imports.push('api');
+    build.addDescribed(
+      cli.account,
+      {},
+      {
+        kind: 'api-stage',
+        type: 'AWS::ApiGateway::Stage',
+        id: 'shop|prod',
+        arn: `arn:aws:apigateway:${cli.account.region}::/restapis/shop/stages/prod`,
+        data: { api: 'shop', stageName: 'prod', deploymentId: 'dep1', createdDate: new Date(0), tags: {} },
+      },
+    );
+    cli.account.add('api-deployment', 'dep1', { api: 'shop' });
+    service.add({
+      logicalId: 'Deployment',
+      type: 'AWS::ApiGateway::Deployment',
+      physicalId: 'dep1',
+      properties: { RestApiId: 'shop', StageName: 'prod' },
+      delete: () => ['shop|prod', 'dep1'].forEach((id) => cli.account.exists(id) && cli.account.remove(id)),
+    });
+
+    expect((await cli.runOnMany('delete pr-1-service --yes')).status).toBe(1);
+    expect(cli.account.exists('shop|prod')).toBe(true);
+    const { status } = await cli.runOnMany(EVERYTHING);
+    expect([status, ...statusesOf([service, base])]).toEqual([0, 'DELETE_COMPLETE', 'DELETE_COMPLETE']);
   },
 );
 

@@ -13,7 +13,7 @@ export const CYCLE: Kind = {
 };
 
 /** `cycles` are the dependencies that no order can meet. */
-export function withCycles(diagnosis: Diagnosis, cycles: Dependency[]): Diagnosis {
+export function withCycles(diagnosis: Diagnosis, cycles: Dependency[], advice: string): Diagnosis {
   const { subject, blockers } = diagnosis;
   const own = cycles.filter(({ then }) => then === subject.id).toReversed();
   const entries = [...new Map(own.map((cycle) => [cycle.first, cycle])).values()].map(({ first, why }): Blocker => ({
@@ -23,10 +23,7 @@ export function withCycles(diagnosis: Diagnosis, cycles: Dependency[]): Diagnosi
     label: `stack ${nameIn(first)}`,
     tier: 'manual',
     blocks: [subject.id],
-    evidence: [
-      `It has to go first, since it ${why}, but ${subject.name} also has to go before it.`,
-      'Update one of the two so that it no longer uses the other.',
-    ],
+    evidence: [`It has to go first, since it ${why}, but ${subject.name} also has to go before it.`, advice],
   }));
   return { ...diagnosis, blockers: [...entries, ...blockers] };
 }

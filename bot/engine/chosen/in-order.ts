@@ -1,6 +1,5 @@
 // Which chosen stacks a verified blocker waits for, and what becomes of it where those have to go later.
 import { describeFailure } from '../../aws/errors.ts';
-import { required } from '../../aws/required.ts';
 import type { DiagnosisContext } from '../../blockers/context.ts';
 import { identitiesOf } from '../../blockers/kind.ts';
 import { isKubernetesResource } from '../../blockers/kubernetes/declared.ts';
@@ -37,11 +36,7 @@ async function whyItMayStay(
   context: DiagnosisContext,
 ): Promise<string | undefined> {
   for (const stackId of stackIds) {
-    const why = await whyStackMayStay(
-      context.aws,
-      required(context.otherChosen.treeWith(stackId), 'the stack'),
-      context,
-    );
+    const why = await whyStackMayStay(stackId, context);
     if (why) return why;
   }
   for (const { id, type = '' } of identitiesOf(finding))

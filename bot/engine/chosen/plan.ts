@@ -18,7 +18,7 @@ import { versionOf } from './version.ts';
 
 const STACKS_AT_ONCE = 8;
 
-interface ReadStack extends Pick<PlaceInTeardown, 'dropped' | 'version'> {
+interface ReadStack extends Pick<PlaceInTeardown, 'dropped'> {
   id: string;
   tree: StackTree;
 }
@@ -27,10 +27,9 @@ export interface CheckedStack extends PlannedStack, ReadStack {
   memory: Memory;
 }
 
-export interface Teardown {
+export interface Teardown extends Pick<PlaceInTeardown, 'order' | 'versions'> {
   /** In the order in which they go. */
   stacks: CheckedStack[];
-  order: Order;
 }
 
 export async function planTeardown(
@@ -46,19 +45,16 @@ export async function planTeardown(
     // A listing leaves out a stack's termination protection.
     const tree = await readTree(regionOf(id), await findStack(regionOf(id), id));
     const dropped = (await droppedBy(regionOf(id), tree)).flatMap(({ toDelete }) => toDelete);
-    return { id, tree, dropped, version: versionOf(tree) };
+    return { id, tree, dropped };
   };
   const all = await pMap(chosen, read, limit);
   const trees = all.map(({ tree }) => tree);
   const order = new Order();
+  const versions = new Map(all.map(({ id, tree }) => [id, versionOf(tree)]));
   const examine = async (stack: ReadStack) => {
-    const { id, tree, dropped, version } = stack;
-    const teardown = {
-      otherTrees: trees.filter((other) => other !== tree),
-      laterIds: order.allAfter(id),
-      dropped,
-      version,
-    };
+    const { id, tree, dropped } = stack;
+    const otherTrees = trees.filter((other) => other !== tree);
+    const teardown = { otherTrees, order, versions, dropped, isConfirmed: false };
     const options = { actor: { type: 'user' as const, choseAt: now }, memory: emptyMemory(), now, teardown };
     const { diagnosis, remaining, memory } = await diagnoseIn(regionOf(id), { type: 'stack', id }, options);
     return { ...stack, diagnosis, memory, ...deletionsIn(required(remaining, 'the stack’s resources')) };
@@ -90,7 +86,7 @@ export async function planTeardown(
   const depths = order.depths(examined.map(({ id }) => id));
   const stacks = examined.map((stack) => ({
     ...stack,
-    diagnosis: withCycles(stack.diagnosis, cycles),
+    diagnosis: withCycles(stack.diagnosis, cycles, 'Update one of the two so that it no longer uses the other.'),
     retained: stack.tree.members
       .filter(({ disposition, mayBeDeleted }) => disposition === 'kept' && !mayBeDeleted)
       .map(({ resource }) => resource),
@@ -99,5 +95,5 @@ export async function planTeardown(
   }));
   const byName = (a: CheckedStack, b: CheckedStack): number =>
     a.diagnosis.subject.name.localeCompare(b.diagnosis.subject.name, 'en', { numeric: true });
-  return { stacks: stacks.toSorted((a, b) => a.stage - b.stage || byName(a, b)), order };
+  return { stacks: stacks.toSorted((a, b) => a.stage - b.stage || byName(a, b)), order, versions };
 }

@@ -19,10 +19,8 @@ function objectionTo(tree: StackTree, plannedVersion?: string): Pick<Blocker, 'l
 }
 
 /** It holds the whole stack, and so every step. */
-export function stateBlockers(
-  { tree, subject, awaitsFirstDelete }: DiagnosisContext,
-  plannedVersion?: string,
-): Blocker[] {
+export function stateBlockers({ tree, subject, awaitsFirstDelete, otherChosen }: DiagnosisContext): Blocker[] {
+  const plannedVersion = otherChosen.teardown.versions.get(subject.id);
   const objection = tree && awaitsFirstDelete ? objectionTo(tree, plannedVersion) : undefined;
   const { id, link } = subject;
   const kind = STACK_STATUS.name;

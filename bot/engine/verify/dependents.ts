@@ -7,6 +7,7 @@ import type { Resource } from '../../core/diagnosis.ts';
 import { type CheckedResource, known, type Ref, valueOf } from '../../core/facts.ts';
 import { inspect } from '../../resources/index.ts';
 import type { Dependent, Inspection } from '../../resources/row.ts';
+import { staysWithStack } from './staying.ts';
 import { targetsBehind } from './targets.ts';
 
 export async function contentsDeletedBy(context: DiagnosisContext, resource: Resource): Promise<Dependent[]> {
@@ -24,7 +25,8 @@ export async function stageDeletedBy(context: DiagnosisContext, resource: Resour
   if ((await deploymentOfStage(context.aws, api.id, name)) !== resource.id.split('|')[0]) return [];
   const stage: Dependent = { type: 'AWS::ApiGateway::Stage', id: `${api.id}|${name}`, relation: 'part' };
   const goesWithApi = context.member(api)?.disposition === 'pending';
-  return goesWithApi ? [{ ...stage, ownerHasSay: false }] : [stage, { ...api, relation: 'user' }];
+  if (goesWithApi) return [{ ...stage, ownerHasSay: false }];
+  return [stage, { ...api, relation: 'user', ownerHasSay: (stackId) => staysWithStack(context, stackId, api.id) }];
 }
 
 /** A value that only CloudFormation can work out matches any. */

@@ -1,6 +1,5 @@
 // The targets that lose their traffic when the stack's own load balancer or target group is deleted.
 import { type LoadBalancer, readLoadBalancer, readTargetGroup } from '../../aws/load-balancers.ts';
-import { describeStack } from '../../aws/stacks.ts';
 import { pendingClaims } from '../../blockers/claims.ts';
 import type { DiagnosisContext } from '../../blockers/context.ts';
 import { identitiesOfInstance } from '../../blockers/eks/instance.ts';
@@ -9,7 +8,7 @@ import type { Ref } from '../../core/facts.ts';
 import { inspect } from '../../resources/index.ts';
 import { CLASSIC_LOAD_BALANCER, LOAD_BALANCER, TARGET_GROUP } from '../../resources/load-balancers.ts';
 import type { Dependent } from '../../resources/row.ts';
-import { whyStackMayStay } from '../chosen/still-going.ts';
+import { staysWithStack } from './staying.ts';
 
 /** These register their own tasks or pods, which may run on anybody's instances. */
 const WORKLOAD_TYPES = ['AWS::ECS::Service', 'Custom::AWSCDK-EKS-KubernetesResource', 'Custom::AWSCDK-EKS-HelmChart'];
@@ -37,32 +36,16 @@ async function withoutOwnWorkloads(context: DiagnosisContext, all: Registrations
   };
 }
 
-/** Whether it is an instance of one of the stack's own Auto Scaling groups or node groups. */
-async function goesWithStack(context: DiagnosisContext, ref: Ref): Promise<boolean> {
-  const found = await inspect(context.aws, ref, context.place);
-  const identities = identitiesOfInstance(ref.id, typeof found === 'string' ? {} : found.tags);
-  return identities.some((identity) => context.member(identity)?.disposition === 'pending');
-}
-
-/** A stack that somebody is deleting, or has chosen to, needs no traffic, and may itself be waiting for this one. */
-async function needsTraffic(context: DiagnosisContext, target: Ref, stackId: string): Promise<boolean> {
-  const { aws, otherChosen } = context;
-  const chosen = otherChosen.treeWith(stackId);
-  if (chosen?.members.some(({ physicalId, disposition }) => physicalId === target.id && disposition === 'kept'))
-    return true;
-  if (chosen) return (await whyStackMayStay(aws, chosen, context)) !== undefined;
-  const rootId = (await describeStack(aws, stackId))?.RootId ?? stackId;
-  return !(await describeStack(aws, rootId))?.StackStatus?.startsWith('DELETE_');
-}
-
 export async function targetsBehind(context: DiagnosisContext, { type, id }: Ref, arn: string): Promise<Dependent[]> {
   const registrations = await registrationsOf(context, type, arn);
   if (!registrations) return [];
   const { resources } = await existingTargetsOf(await withoutOwnWorkloads(context, registrations, id), context);
-  const targets = resources.map(async (ref): Promise<Dependent[]> =>
-    (await goesWithStack(context, ref))
-      ? []
-      : [{ ...ref, relation: 'target', ownerHasSay: (stackId) => needsTraffic(context, ref, stackId) }],
-  );
+  const targets = resources.map(async (ref): Promise<Dependent[]> => {
+    const found = await inspect(context.aws, ref, context.place);
+    const tags = typeof found === 'string' ? {} : found.tags;
+    // An instance of one of the stack's own Auto Scaling groups or node groups goes with it.
+    if (identitiesOfInstance(ref.id, tags).some((one) => context.member(one)?.disposition === 'pending')) return [];
+    return [{ ...ref, relation: 'target', ownerHasSay: (stackId) => staysWithStack(context, stackId, ref.id, tags) }];
+  });
   return (await Promise.all(targets)).flat();
 }

@@ -1,5 +1,5 @@
 import * as sdk from '@aws-sdk/client-dynamodb';
-import type { Aws } from '../../aws/aws.ts';
+import { type Aws, inRegion } from '../../aws/aws.ts';
 import { Place } from '../../aws/place.ts';
 import { hasKeepTag, KEEP_TAG } from '../../core/tags.ts';
 import { created, deletionProtection, inspector, type Lookup, pagedTags, pagesOf } from '../inspector.ts';
@@ -26,8 +26,9 @@ async function read(found: sdk.TableDescription, { client, arn }: { client: sdk.
 export const table = inspector(sdk.DynamoDBClient, { notFound, find, read });
 
 async function replicaProtection(aws: Aws, id: string, place: Place): Promise<string | null> {
-  const there = aws.with({ region: place.region });
-  const replica = await table(there, { type: 'AWS::DynamoDB::Table', id }, place).finally(() => there.close());
+  const replica = await inRegion(aws, place.region, (there) =>
+    table(there, { type: 'AWS::DynamoDB::Table', id }, place),
+  );
   if (typeof replica === 'string') return null;
   if (replica.protection) return `Its replica in ${place.region} has deletion protection.`;
   return hasKeepTag(replica.tags) ? `Its replica in ${place.region} is tagged ${KEEP_TAG}.` : null;

@@ -1,5 +1,5 @@
 import * as sdk from '@aws-sdk/client-global-accelerator';
-import { collect } from '../../aws/aws.ts';
+import { collect, inRegion } from '../../aws/aws.ts';
 import { required } from '../../aws/required.ts';
 import { lister, named } from './lister.ts';
 import type { HolderRow } from './row.ts';
@@ -9,10 +9,8 @@ const REGION = 'us-west-2';
 
 const inItsRegion =
   (list: HolderRow['list']): HolderRow['list'] =>
-  async (resource) => {
-    const aws = resource.aws.with({ region: REGION });
-    return list({ ...resource, aws }).finally(() => aws.close());
-  };
+  (resource) =>
+    inRegion(resource.aws, REGION, (aws) => list({ ...resource, aws }));
 
 export const accelerator = inItsRegion(
   lister(sdk.GlobalAcceleratorClient, {
