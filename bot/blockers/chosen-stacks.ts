@@ -1,4 +1,5 @@
 import { parse } from '@aws-sdk/util-arn-parser';
+import type { Aws } from '../aws/aws.ts';
 import type { Member, StackTree } from '../aws/stack-tree.ts';
 import { STACK_TYPE } from '../aws/stacks.ts';
 import type { Subject } from '../core/diagnosis.ts';
@@ -18,8 +19,8 @@ export interface TeardownState {
   order: Order;
   /** The version of each chosen stack that the plan showed, by its ARN. */
   versions: Map<string, string>;
-  /** False while the plan is being made. */
-  isConfirmed: boolean;
+  /** Checks another chosen stack in full, and says why it stays. Absent where each stack is being checked anyway. */
+  checkAgain?: (reading: Aws, rootId: string) => Promise<string | undefined>;
 }
 
 /** The other stacks that the same `unstuck delete` is to delete, as they were last read. They never allow a step. */
@@ -31,14 +32,15 @@ export class ChosenStacks {
   /** The ARNs of those that the plan has put after this one. */
   readonly laterIds: string[];
   private readonly byPhysicalId = new Map<string, ChosenMember[]>();
+  private readonly reasonsToStay = new Map<string, Promise<string | undefined> | undefined>();
 
   constructor(
-    { id, region }: Pick<Subject, 'id' | 'region'>,
-    readonly teardown: TeardownState = { otherTrees: [], order: new Order(), versions: new Map(), isConfirmed: false },
+    private readonly subject: Pick<Subject, 'id' | 'region'>,
+    readonly teardown: TeardownState = { otherTrees: [], order: new Order(), versions: new Map() },
   ) {
     const trees = teardown.otherTrees;
-    this.laterIds = teardown.order.allAfter(id);
-    this.trees = trees.filter(({ root }) => parse(root.StackId).region === region);
+    this.laterIds = teardown.order.allAfter(subject.id);
+    this.trees = trees.filter(({ root }) => parse(root.StackId).region === subject.region);
     this.members = trees.flatMap((tree) => {
       const isHere = this.trees.includes(tree);
       return tree.members
@@ -52,6 +54,14 @@ export class ChosenStacks {
   /** The tree that has this stack, as its root or nested in it. */
   treeWith(stackId: string): StackTree | undefined {
     return this.trees.find(({ stacks }) => stacks.some(({ StackId }) => StackId === stackId));
+  }
+
+  /** A sentence, if this stack, or one that has to go before it, can no longer go. */
+  async whyMayStay(reading: Aws, rootId: string): Promise<string | undefined> {
+    const { order, checkAgain } = this.teardown;
+    const ids = [rootId, ...order.allBefore(rootId)].filter((id) => id !== this.subject.id);
+    for (const id of ids) if (!this.reasonsToStay.has(id)) this.reasonsToStay.set(id, checkAgain?.(reading, id));
+    return (await Promise.all(ids.flatMap((id) => this.reasonsToStay.get(id) ?? []))).find(Boolean);
   }
 
   /** The resources of these types that they have yet to delete. */

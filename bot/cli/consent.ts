@@ -30,16 +30,27 @@ export const stepLines = (blocker: Actionable, prefix = ''): Line[] => [
   ...indented(warningsOf(blocker).map((warning) => line(warning))),
 ];
 
-const planLines = (diagnosis: Diagnosis, steps: Actionable[]): Line[] => [
-  line(`Plan for ${diagnosis.subject.name}`),
+const planLines = (name: string, diagnosis: Diagnosis, steps: Actionable[]): Line[] => [
+  line(`Plan for ${name}`),
   ...indented([
     ...steps.flatMap((step, index) => stepLines(step, steps.length > 1 ? `${index + 1}. ` : '')),
     ...consequencesOf(diagnosis, steps).map((sentence) => line(sentence)),
   ]),
 ];
 
+interface AskedTarget {
+  name: string;
+  region: string;
+  hasBegun: boolean;
+}
+
 /** Until somebody has agreed to begin, they are asked about every step. After that, only about what needs approval. */
-function asking(questions: Questions, terminal: Terminal, declined: Set<string>, hasBegun: boolean): Consent {
+function asking(
+  questions: Questions,
+  terminal: Terminal,
+  declined: Set<string>,
+  { name, hasBegun }: AskedTarget,
+): Consent {
   let begun = hasBegun;
 
   async function obtain(diagnosis: Diagnosis, standing: Approval[]): Promise<Approval[] | undefined> {
@@ -51,14 +62,14 @@ function asking(questions: Questions, terminal: Terminal, declined: Set<string>,
       ? offers.ordinary.filter(isNew)
       : blockers.filter(isActionable).filter(({ key, step }) => !step.destroys && !declined.has(key));
     const destructive = offers.destructive.filter(isNew);
-    const agreed = ordinary.length > 0 ? await questions.choose(planLines(diagnosis, ordinary), ordinary) : [];
+    const agreed = ordinary.length > 0 ? await questions.choose(planLines(name, diagnosis, ordinary), ordinary) : [];
     if (ordinary.length > 0 && agreed.length === 0) {
       ordinary.forEach(({ key }) => declined.add(key));
       return undefined;
     }
     begun ||= agreed.length > 0;
     if (destructive.length > 0)
-      agreed.push(...(await questions.chooseToDestroy(planLines(diagnosis, destructive), destructive)));
+      agreed.push(...(await questions.chooseToDestroy(planLines(name, diagnosis, destructive), destructive)));
     for (const step of [...ordinary, ...destructive]) if (!agreed.includes(step)) declined.add(step.key);
     return agreed.length > 0 ? [...standing, approvalOf(agreed, terminal.now())] : standing;
   }
@@ -81,16 +92,24 @@ function byFlags({ auto, destroyData }: ConsentFlags, terminal: Terminal): Conse
 export interface Consents {
   /** Absent where the flags answer. */
   questions?: Questions;
-  forTarget(options: { hasBegun: boolean }): Consent;
+  /** Whether the flags agree to destroy even data that has not been shown. */
+  destroysAnyData: boolean;
+  forTarget(target: AskedTarget): Consent;
 }
 
 /** `flagsThatAnswer` is for the message where there is nobody to ask. */
 export function consentsFrom(flags: ConsentFlags, terminal: Terminal, flagsThatAnswer: string): Consents {
   if (flags.destroyData && !flags.yes) throw new UsageError('--destroy-data needs --yes.');
-  if (flags.auto ?? flags.yes) return { forTarget: () => byFlags(flags, terminal) };
+  if (flags.auto ?? flags.yes)
+    return { destroysAnyData: flags.destroyData === true, forTarget: () => byFlags(flags, terminal) };
   if (!terminal.ask) throw new UsageError(`There is no terminal to ask on. Pass ${flagsThatAnswer}.`);
   const questions = questionsOn(terminal, terminal.ask);
-  // A step can be in the way of several targets, and one refusal holds for them all.
-  const declined = new Set<string>();
-  return { questions, forTarget: ({ hasBegun }) => asking(questions, terminal, declined, hasBegun) };
+  // A step can be in the way of several targets, and one refusal holds for them all. A name is unique only in its region.
+  const declinedIn = new Map<string, Set<string>>();
+  function forTarget(target: AskedTarget): Consent {
+    const declined = declinedIn.get(target.region) ?? new Set();
+    declinedIn.set(target.region, declined);
+    return asking(questions, terminal, declined, target);
+  }
+  return { questions, destroysAnyData: false, forTarget };
 }

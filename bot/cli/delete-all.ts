@@ -1,16 +1,23 @@
 // Deletes the stacks of a confirmed plan, each as soon as those before it have gone.
+import pLimit from 'p-limit';
+import type { Aws } from '../aws/aws.ts';
 import { hasGone, type StackTree } from '../aws/stack-tree.ts';
+import type { TeardownState } from '../blockers/chosen-stacks.ts';
+import type { Actionable } from '../core/blocker.ts';
 import type { Diagnosis } from '../core/diagnosis.ts';
 import type { Dependency } from '../core/order.ts';
-import type { Approval } from '../core/rules/approval.ts';
+import { type Approval, approvalFor } from '../core/rules/approval.ts';
 import { stepsOf } from '../core/teardown.ts';
+import { namesAmong } from '../core/verdict.ts';
 import { listOf } from '../core/words.ts';
+import { whyStackStays } from '../engine/chosen/check-again.ts';
 import { withCycles } from '../engine/chosen/cycle.ts';
 import { heldBy } from '../engine/chosen/dependencies.ts';
 import type { CheckedStack, Teardown } from '../engine/chosen/plan.ts';
 import { nameIn } from '../engine/verify/owner.ts';
 import { approvalOf, type Consents } from './consent.ts';
 import type { TargetProgress } from './progress.ts';
+import { type Authority, DIAGNOSES_AT_ONCE } from './reading.ts';
 import type { Run } from './run.ts';
 import { type Chosen, type Outcome, seeThrough, type TargetState } from './see-through.ts';
 
@@ -21,6 +28,7 @@ export interface Confirmation {
 
 interface Entry {
   id: string;
+  name: string;
   planned: CheckedStack;
   state: TargetState;
   display: TargetProgress;
@@ -32,11 +40,11 @@ interface Entry {
 /** The plan's order may have been only the better one, and a new plan would give it up. */
 const NEW_CYCLE_ADVICE = 'That was not so when the plan was made. Run the same command again for a new plan.';
 
-function entryFor(planned: CheckedStack, state: TargetState, { progress }: Run): Entry {
-  const { id, name } = planned.diagnosis.subject;
+function entryFor(planned: CheckedStack, state: TargetState, name: string, { progress }: Run): Entry {
+  const { id } = planned.diagnosis.subject;
   let settle: Entry['settle'] = () => undefined;
   const isGone = new Promise<boolean>((resolve) => (settle = resolve));
-  return { id, planned, state, display: progress.add(name), isGone, settle };
+  return { id, name, planned, state, display: progress.add(name), isGone, settle };
 }
 
 export async function deleteAll(
@@ -45,8 +53,12 @@ export async function deleteAll(
   stacks: { planned: CheckedStack; state: TargetState }[],
   { at, consents }: Confirmation,
 ): Promise<void> {
+  const nameOf = namesAmong(stacks.map(({ planned }) => planned.diagnosis));
   const entries = new Map(
-    stacks.map(({ planned, state }) => [planned.diagnosis.subject.id, entryFor(planned, state, run)]),
+    stacks.map(({ planned, state }) => [
+      planned.diagnosis.subject.id,
+      entryFor(planned, state, nameOf(planned.diagnosis), run),
+    ]),
   );
   /** The stacks that have gone, or are still expected to. What any other has is judged as a stranger's. */
   const trees = new Map<string, StackTree>([...entries.values()].map(({ id, planned }) => [id, planned.tree]));
@@ -76,18 +88,27 @@ export async function deleteAll(
       at,
     );
 
+  const authorityFor = ({ id, planned: { dropped } }: Entry, checkAgain?: TeardownState['checkAgain']): Authority => {
+    const otherTrees = [...trees].flatMap(([other, tree]) => (other === id ? [] : [tree]));
+    return { actor: { type: 'user', choseAt: at }, teardown: { order, versions, dropped, otherTrees, checkAgain } };
+  };
+
+  // These run inside a diagnosis, which already has one of the run's turns.
+  const inTurn = pLimit(DIAGNOSES_AT_ONCE);
+  const checkAgain = (reading: Aws, id: string): Promise<string | undefined> =>
+    inTurn(() => {
+      const entry = entries.get(id);
+      if (!entry || !trees.has(id)) return `Stack ${nameIn(id)} has been left.`;
+      if (isDeleted(entry)) return undefined;
+      const now = run.terminal.now();
+      const approvals = [planApproval(entry.planned.diagnosis.subject.region)];
+      const mayDestroy = (step: Actionable): boolean => consents.destroysAnyData || !!approvalFor(step, approvals, now);
+      return whyStackStays(reading, id, { ...authorityFor(entry), memory: entry.state.memory, now }, mayDestroy);
+    });
+
   const chosenFor = (entry: Entry): Chosen => ({
     approvals: [planApproval(entry.planned.diagnosis.subject.region)],
-    authority: () => ({
-      actor: { type: 'user', choseAt: at },
-      teardown: {
-        order,
-        versions,
-        isConfirmed: true,
-        dropped: entry.planned.dropped,
-        otherTrees: [...trees].flatMap(([id, tree]) => (id === entry.id ? [] : [tree])),
-      },
-    }),
+    authority: () => authorityFor(entry, checkAgain),
     onReading({ tree }) {
       if (tree) trees.set(entry.id, tree);
       if (!isDeleted(entry)) return;
@@ -105,12 +126,12 @@ export async function deleteAll(
   });
 
   const outcomeFor = async (entry: Entry): Promise<Outcome> => {
-    const { planned, state, display } = entry;
+    const { name, planned, state, display } = entry;
     if (!isDeleted(entry) && !(await awaitStacks(entry, planned.after))) return 'left';
     return seeThrough(run, {
       state,
       display,
-      consent: consents.forTarget({ hasBegun: true }),
+      consent: consents.forTarget({ name, region: planned.diagnosis.subject.region, hasBegun: true }),
       chosen: chosenFor(entry),
     });
   };

@@ -1,4 +1,5 @@
 import { isFinished } from '../core/diagnosis.ts';
+import { namesAmong } from '../core/verdict.ts';
 import { choiceFrom, wordsFor } from './choice.ts';
 import { consentsFrom } from './consent.ts';
 import { firstReadings } from './first-readings.ts';
@@ -45,17 +46,17 @@ export async function fixCommand(
   return withRun(options, choice, terminal, json?.interrupted, async (run) => {
     const choiceWords = wordsFor(choice, run.regions.home.region);
     const { readings, passedOver } = await firstReadings(run.regions, choice, terminal, run.progress);
-    const jobs = readings.map((first) => ({
-      first,
-      state: stateFrom(first),
-      consent: consents.forTarget({ hasBegun: false }),
-      display: run.progress.add(first.diagnosis.subject.name),
-    }));
+    const diagnoses = readings.map(({ diagnosis }) => diagnosis);
+    const nameOf = namesAmong(diagnoses);
+    const jobs = readings.map((first) => {
+      const name = nameOf(first.diagnosis);
+      const consent = consents.forTarget({ name, region: first.diagnosis.subject.region, hasBegun: false });
+      return { first, state: stateFrom(first), consent, display: run.progress.add(name) };
+    });
     const states = jobs.map(({ state }) => state);
     const report = (more = {}): object => progressJson(choice, states, run.deniedChanges, { passedOver, ...more });
     if (json) json.soFar = report;
 
-    const diagnoses = readings.map(({ diagnosis }) => diagnosis);
     const opening = diagnosesReport(diagnoses, passedOver, { choiceWords, options, now: terminal.now() }, true);
     const hasOpening = passedOver !== undefined || !diagnoses.every(isFinished);
     if (jobs.length === 0) printReport(opening, options, terminal);

@@ -2,7 +2,9 @@
 import { OutOfTimeError } from '../aws/calls.ts';
 import type { Diagnosis } from '../core/diagnosis.ts';
 import { deniedIn, type Memory } from '../core/memory.ts';
-import { type Approval, endIfHeld } from '../core/rules/approval.ts';
+import { isEmptiedBy } from '../core/plan.ts';
+import { dataStoresIn } from '../core/retry.ts';
+import { type Approval, endIfHeld, spend } from '../core/rules/approval.ts';
 import { MINUTE, SECOND } from '../core/time.ts';
 import { act, type Host, type PassResult } from '../engine/execute.ts';
 import type { Consent } from './consent.ts';
@@ -92,12 +94,22 @@ function noteReading({ state, chosen }: Job, reading: Reading): Reading {
   return reading;
 }
 
-/** A step that a person has refused is not taken unattended either. */
-function withDeclined(reading: Reading, { declined }: Consent): Reading {
-  const blockers = reading.diagnosis.blockers.map((blocker) =>
-    blocker.tier === 'auto' && declined.has(blocker.key) ? { ...blocker, tier: 'approval' as const } : blocker,
+/** The steps that a person has refused, and a retry that would destroy the same data as one of them. */
+function refusedIn({ blockers }: Diagnosis, { declined }: Consent): string[] {
+  const declinedSteps = blockers.filter(({ key }) => declined.has(key));
+  const retries = blockers.filter(({ step }) =>
+    dataStoresIn(step?.retry?.wouldDelete ?? []).some((dataStore) => isEmptiedBy(declinedSteps, dataStore)),
   );
-  return { ...reading, diagnosis: { ...reading.diagnosis, blockers } };
+  return [...declined, ...retries.map(({ key }) => key)];
+}
+
+/** What was refused is taken neither unattended nor under an earlier approval. */
+function actUnlessRefused(reading: Reading, approvals: Approval[], consent: Consent, host: Host): Promise<PassResult> {
+  const refused = refusedIn(reading.diagnosis, consent);
+  const blockers = reading.diagnosis.blockers.map((blocker) =>
+    blocker.tier === 'auto' && refused.includes(blocker.key) ? { ...blocker, tier: 'approval' as const } : blocker,
+  );
+  return act({ ...reading, diagnosis: { ...reading.diagnosis, blockers } }, spend(approvals, refused), host);
 }
 
 async function loop(run: Run, job: Job, first?: Reading): Promise<Outcome> {
@@ -131,7 +143,7 @@ async function loop(run: Run, job: Job, first?: Reading): Promise<Outcome> {
       reading = await read(reading.memory, reading);
 
     const host = hostFor(run, job);
-    const result = await act(withDeclined(reading, consent), endIfHeld(given, reading.diagnosis.blockers), host);
+    const result = await actUnlessRefused(reading, endIfHeld(given, reading.diagnosis.blockers), consent, host);
     approvals = result.approvals;
     if (result.outlook === 'finished') return 'finished';
     // A live stack that somebody has protected is left, even if they lift that a moment later.

@@ -80,14 +80,16 @@ export function planFor(diagnosis: Diagnosis, approvals: Approval[], now: number
   return request ? forChosenStack(plan, retry, graph, going) : plan;
 }
 
+export const isEmptiedBy = (steps: Blocker[], { ref }: CheckedResource): boolean =>
+  steps
+    .flatMap(({ step }) => (step?.destroys ? step.checked : []))
+    .some((one) => one.ref.type === ref.type && one.ref.id === ref.id);
+
 /** A retry that needs approval for its data stores needs none once they are all empty. */
 function isFreedByEmptying({ tier, step }: Blocker, steps: Blocker[]): boolean {
   if (!step?.retry || tier !== 'approval') return false;
-  const emptied = steps.flatMap((blocker) => (blocker.step?.destroys ? blocker.step.checked : []));
   const dataStores = dataStoresIn(step.retry.wouldDelete);
-  const isEmptied = ({ ref }: CheckedResource) =>
-    emptied.some((one) => one.ref.type === ref.type && one.ref.id === ref.id);
-  return dataStores.length > 0 && dataStores.every(isEmptied);
+  return dataStores.length > 0 && dataStores.every((dataStore) => isEmptiedBy(steps, dataStore));
 }
 
 /** What goes unattended once these steps have been taken, and only then. */

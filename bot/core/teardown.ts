@@ -14,7 +14,7 @@ export interface PlannedStack extends Deletions {
 }
 
 /** What a cluster or a deleted stack has left is no reason to keep any stack, unless it holds one. */
-export const holdingBack = ({ diagnosis: { subject, blockers } }: PlannedStack): Blocker[] =>
+export const holdingBack = ({ diagnosis: { subject, blockers } }: Pick<PlannedStack, 'diagnosis'>): Blocker[] =>
   subject.phase === 'deleted'
     ? []
     : blockers.filter(({ tier, blocks, step }) => tier === 'manual' && (blocks.length > 0 || step?.retry));
@@ -22,7 +22,7 @@ export const holdingBack = ({ diagnosis: { subject, blockers } }: PlannedStack):
 export const canGo = (stack: PlannedStack): boolean => holdingBack(stack).length === 0;
 
 /** Also those that have to wait for a cluster or for another stack. */
-export const stepsOf = ({ diagnosis }: PlannedStack): Actionable[] =>
+export const stepsOf = ({ diagnosis }: Pick<PlannedStack, 'diagnosis'>): Actionable[] =>
   diagnosis.blockers.filter(
     (blocker): blocker is Actionable => blocker.step !== undefined && blocker.tier !== 'manual',
   );

@@ -87,6 +87,12 @@ export const forPersonIn = (diagnosis: Diagnosis, most: number): string =>
     most,
   );
 
+/** Gives a target's name, with its region if these targets are in several. */
+export function namesAmong(diagnoses: Diagnosis[]): (diagnosis: Diagnosis) => string {
+  const showsRegion = new Set(diagnoses.map(({ subject }) => subject.region)).size > 1;
+  return ({ subject: { name, region } }) => (showsRegion ? `${name} in ${region}` : name);
+}
+
 /** A deleted stack and a cluster are only found by ARN. */
 export const targetFor = ({ type, id, name, phase }: Subject): string =>
   type === 'stack' && phase !== 'deleted' ? name : id;

@@ -3,10 +3,12 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Aws } from '../aws/aws.ts';
 import { describeCluster } from '../aws/eks.ts';
 import { interfacesIn, isDetached } from '../aws/network.ts';
+import { readTree } from '../aws/stack-tree.ts';
 import { describeStack } from '../aws/stacks.ts';
 import { taggedWith } from '../aws/tagged.ts';
 import { tagsOf } from '../aws/tags.ts';
 import type { DiagnosisContext } from '../blockers/context.ts';
+import { importersOf } from '../blockers/users/export.ts';
 import type { Blocker, Step } from '../core/blocker.ts';
 import { serves, type Subnets } from '../core/connectivity.ts';
 import type { Resource } from '../core/diagnosis.ts';
@@ -16,8 +18,10 @@ import { hasKeepTag, KEEP_TAG } from '../core/tags.ts';
 import { MINUTE } from '../core/time.ts';
 import { arnOf } from '../resources/catalog.ts';
 import { inspect, rowFor } from '../resources/index.ts';
-import { whyStackDiffersFromPlan } from './chosen/still-going.ts';
+import { versionOf } from './chosen/version.ts';
 import { networkProbe } from './poll.ts';
+import { findStack } from './resolve.ts';
+import { protectionOf } from './subjects.ts';
 import { isIndexedAsKept } from './verify/tag-index.ts';
 
 /** No step starts this long after a diagnosis ended. One that starts this long after it began is confirmed first. */
@@ -41,6 +45,14 @@ function stackDiffers({ subject, tree }: DiagnosisContext, aws: Aws): Promise<bo
       return isNowProtected || stack?.StackStatus !== status || !isDeepStrictEqual(tagsOf(stack?.Tags), tags);
     }),
   );
+}
+
+/** For a chosen stack that is still live: whether it has been protected, updated or imported from. */
+async function differsFromPlan({ subject, otherChosen }: DiagnosisContext, aws: Aws): Promise<boolean> {
+  const tree = await readTree(aws, await findStack(aws, subject.id));
+  if (protectionOf(tree) || versionOf(tree) !== otherChosen.teardown.versions.get(subject.id)) return true;
+  const importers = (await Promise.all(tree.stacks.map((stack) => importersOf(aws, stack)))).flat();
+  return importers.some(({ root }) => root.StackId !== subject.id && root.StackStatus !== 'DELETE_IN_PROGRESS');
 }
 
 async function hasNewKeep(context: DiagnosisContext, aws: Aws, checked: CheckedResource[]): Promise<boolean> {
@@ -118,11 +130,10 @@ export function hasChangedSince(
   aws: Aws,
   step: Step,
 ): Promise<boolean> {
-  const { awaitsFirstDelete, subject } = context;
   const served = [...resources, ...blockers].flatMap((thing) => thing.serves ?? []);
   return anyOf([
     stackDiffers(context, aws),
-    ...(awaitsFirstDelete ? [whyStackDiffersFromPlan(aws, subject.id, context).then(Boolean)] : []),
+    ...(context.awaitsFirstDelete ? [differsFromPlan(context, aws)] : []),
     hasNewKeep(context, aws, [...step.checked, ...remaining]),
     networkProbe(context, [])(aws),
     hasNewWorkload(context, aws, served),

@@ -28,27 +28,58 @@ describe('a workload in a later stack', () => {
     const routes = [{ DestinationCidrBlock: '0.0.0.0/0', NatGatewayId: nat }];
     const table = build.addRouteTable(network, { stack: egress, routes });
     build.addRouteTableAssociation(network, table, network.subnets[1], { stack: egress });
-    return { base, egress, bastion, nat };
+    return { base, egress, network, bastion, nat };
   }
 
   test.each([
     ['its stack is imported from', () => build.addStack(cli.account, 'storefront', { imports: ['vpc'] })],
     ['a stack nested in its own is updated', ({ child }) => update(child)],
     ['a table of its stack gets the keep tag', ({ table }) => cli.account.tag(table, KEEP)],
+    [
+      'a stranger joins its stack’s security group',
+      ({ network, group }) => build.addInstance(network, { groups: [group], subnet: build.addSubnet(network) }),
+    ],
+    ['its stack’s bucket gets objects', ({ bucket }) => bucket.data.items.push(...build.objectVersions(3))],
     ['it gets termination protection', ({ bastion }) => protectInstance(bastion)],
     ['another chosen stack starts to import from its stack', ({ jobs }) => (update(jobs), jobs.imports.push('vpc'))],
     ['a stack that has to go before its stack is protected', ({ web }) => protect(web)],
     ['a stack that has to go before its stack is updated', ({ web }) => update(web)],
   ])('keeps its NAT gateway when, after the plan, %s', async (_, change) => {
-    const { base, egress, bastion, nat } = addBastionBehindNat();
+    const { base, egress, network, bastion, nat } = addBastionBehindNat();
+    const group = build.addGroup(network, { stack: base });
+    const bucket = build.addBucket(cli.account, { stack: base });
     const [web, jobs] = stacksNamed('web', 'jobs');
     web.imports.push('vpc');
     const table = build.addAccountTable(cli.account, { stack: base, name: 'orders' });
     const child = base.nest('Child');
 
-    const { status } = await deleteAfter(() => change({ bastion, child, table, web, jobs }));
+    const { status } = await deleteAfter(() => change({ network, group, bucket, bastion, child, table, web, jobs }));
     expect([status, ...statusesOf([base, egress])]).toEqual([1, LIVE, LIVE]);
     expect([bastion, nat].map((id) => cli.account.exists(id))).toEqual([true, true]);
+  });
+
+  test('keeps it if a stack that is being deleted retains a nested importer', async () => {
+    addBastionBehindNat();
+    const other = build.addStack(cli.account, 'other');
+    other.nest('Kept', { retain: true, imports: ['vpc'] });
+    addSlowResource(other, 10 * MINUTE);
+    other.delete();
+
+    const { status } = await cli.runOnMany('delete pr-1-* --yes');
+    expect([status, cli.aws.mutations]).toEqual([1, []]);
+  });
+
+  test.each(['delete', 'deleteAndWait', 'rollBackAndWait'])('goes after a stack in the state of %s', async (how) => {
+    const { base, egress, network } = addBastionBehindNat();
+    const web = build.addStack(cli.account, 'pr-1-web', { imports: ['vpc'] });
+    const child = web.nest('Child');
+    build.addLeakedLambdaInterface(network, { groups: [build.addGroup(network, { stack: child })] });
+    build.addBucket(cli.account, { stack: child, items: build.objectVersions(2) });
+    build.addCustomResource(web, 'Silent');
+    web[how]();
+
+    const { status } = await cli.runOnMany('delete pr-1-* --yes --destroy-data');
+    expect([status, areDeleted([base, egress, web])]).toEqual([0, true]);
   });
 
   test('goes beside an outside importer that somebody is deleting', async () => {
@@ -107,6 +138,23 @@ describe('a load balancer', () => {
       expect([status, deletesIn(cli.aws)]).toEqual([1, []]);
       expect([arn, target].map((id) => cli.account.exists(id))).toEqual([true, true]);
     });
+  });
+
+  test.each([
+    ['stays', 'has got the keep tag', ({ hosts }) => cli.account.tag(hosts.id, KEEP)],
+    ['stays', 'has been protected', ({ hosts }) => protect(hosts)],
+    ['stays', 'has protected the target', ({ target }) => protectInstance(target)],
+    ['stays', 'has been left for a month', () => cli.aws.clock.advance(30 * build.DAY)],
+    ['goes', 'is still meant to go', () => undefined],
+  ])('%s whose target’s stack failed to delete, and %s', async (fate, _, change) => {
+    const hosts = build.addStack(cli.account, 'hosts');
+    const { arn, target } = addBalancerFor((network) => build.addInstance(network, { stack: hosts }));
+    build.addCustomResource(hosts, 'Guard', { refuses: 'No.', dependsOn: [target] });
+    expect([hosts.deleteAndWait(), cli.account.exists(target)]).toEqual(['DELETE_FAILED', true]);
+    change({ hosts, target });
+
+    const { status } = await cli.runOnMany('delete pr-1-* --yes');
+    expect([status, cli.account.exists(arn)]).toEqual(fate === 'stays' ? [1, true] : [0, false]);
   });
 
   test('stays whose target’s stack is not chosen', async () => {

@@ -1,4 +1,5 @@
 import type { Aws } from '../../aws/aws.ts';
+import { readTree } from '../../aws/stack-tree.ts';
 import {
   describeStack,
   exportsOf,
@@ -24,12 +25,19 @@ interface Importer {
   exports: string[];
 }
 
-async function importersOf(aws: Aws, exporter: KnownStack): Promise<Importer[]> {
+/** A nested stack goes with its root, unless the root is being deleted and retains it. */
+async function rootOf(aws: Aws, stack: KnownStack): Promise<KnownStack | undefined> {
+  const root = stack.RootId ? await describeStack(aws, stack.RootId) : stack;
+  if (root === stack || root?.StackStatus !== 'DELETE_IN_PROGRESS') return root;
+  return (await readTree(aws, root)).stacks.some(({ StackId }) => StackId === stack.StackId) ? root : stack;
+}
+
+export async function importersOf(aws: Aws, exporter: KnownStack): Promise<Importer[]> {
   const exports = exportsOf(exporter);
   const namesByExport = await Promise.all(exports.map((name) => importerNames(aws, name)));
   const importers = [...new Set(namesByExport.flat())].map(async (name) => {
     const stack = await describeStack(aws, name);
-    const root = stack?.RootId ? await describeStack(aws, stack.RootId) : stack;
+    const root = stack && (await rootOf(aws, stack));
     const imported = exports.filter((_, index) => namesByExport[index]?.includes(name));
     return stack && root
       ? [{ name, stackId: stack.StackId, root, exporter: exporter.StackName, exports: imported }]

@@ -1,5 +1,6 @@
 // The report on all that a choice selected, before anything has been changed.
 import type { Diagnosis } from '../../core/diagnosis.ts';
+import { namesAmong } from '../../core/verdict.ts';
 import { count, listOf } from '../../core/words.ts';
 import type { PassedOver } from '../../engine/chosen/matching.ts';
 import type { CommonOptions } from '../session.ts';
@@ -64,6 +65,7 @@ export function diagnosesReport(
   const nextFor = (diagnosis: Diagnosis, offersFix: boolean): Line[] =>
     canBeFixed(diagnosis) && !offersFix ? personLines(diagnosis) : nextLines(diagnosis, options);
   if (only && !passedOver) return diagnosisReport(only, nextFor(only, !isFixing), now);
+  const nameOf = namesAmong(diagnoses);
   return [
     uncheckedLines(diagnoses),
     [
@@ -73,7 +75,7 @@ export function diagnosesReport(
       ...(only ? [placeLine(diagnoses.map(({ subject }) => subject))] : []),
     ],
     ...diagnoses.flatMap((diagnosis, index) => [
-      [verdictOn(diagnosis), ...nextFor(diagnosis, false)],
+      [verdictOn(diagnosis, nameOf(diagnosis)), ...nextFor(diagnosis, false)],
       ...evidenceOn(diagnosis, now, diagnoses.slice(0, index)),
     ]),
   ];

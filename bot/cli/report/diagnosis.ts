@@ -38,8 +38,8 @@ function stateOf(diagnosis: Diagnosis): string {
   }
 }
 
-export function verdictOn(diagnosis: Diagnosis): Line {
-  const { type, name, cancelled } = diagnosis.subject;
+export function verdictOn(diagnosis: Diagnosis, name = diagnosis.subject.name): Line {
+  const { type, cancelled } = diagnosis.subject;
   const tally = cancelled ? '' : tallyOf(diagnosis);
   const noun = type === 'resource' ? '' : `${capitalised(type)} `;
   return line(styled('strong', `${noun}${name} ${stateOf(diagnosis)}${tally && `: ${tally}`}`));

@@ -4,7 +4,7 @@ import { warningsOf } from '../../core/offer.ts';
 import { labelWithId } from '../../core/remnants.ts';
 import { dataStoresIn, describeDataStore } from '../../core/retry.ts';
 import { canGo, destroysData, holdingBack, type PlannedStack, stepsOf } from '../../core/teardown.ts';
-import { isOnlyHeldBack } from '../../core/verdict.ts';
+import { isOnlyHeldBack, namesAmong } from '../../core/verdict.ts';
 import { count, listOf } from '../../core/words.ts';
 import type { PassedOver } from '../../engine/chosen/matching.ts';
 import { nameIn } from '../../engine/verify/owner.ts';
@@ -121,9 +121,10 @@ export function planReport(
       !seen.has(`${subject.region} ${key}`) && seen.add(`${subject.region} ${key}`).size > 0;
   const subjects = stacks.map(({ diagnosis }) => diagnosis.subject);
   const showsRegion = new Set(subjects.map(({ region }) => region)).size > 1;
+  const nameOf = namesAmong(stacks.map(({ diagnosis }) => diagnosis));
   const held = stacks.flatMap((stack) => {
     const causes = causesFor(stack).filter(isNewIn(stack));
-    const title = line(styled('strong', `Stack ${stack.diagnosis.subject.name} cannot go`));
+    const title = line(styled('strong', `Stack ${nameOf(stack.diagnosis)} cannot go`));
     return causes.length > 0 ? [[title], ...blockerParagraphs(causes, stack.diagnosis)] : [];
   });
   const listed = stacks.filter((stack) => !isDeleted(stack) || stack.diagnosis.blockers.length > 0);

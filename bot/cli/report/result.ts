@@ -4,6 +4,7 @@ import { isActionable } from '../../core/blocker.ts';
 import { type Diagnosis, uncheckedIn } from '../../core/diagnosis.ts';
 import { describeRemnants } from '../../core/remnants.ts';
 import { offersIn } from '../../core/rules/approval.ts';
+import { namesAmong } from '../../core/verdict.ts';
 import { count, listOf } from '../../core/words.ts';
 import type { Permissions } from '../json-progress.ts';
 import type { RunOptions } from '../run.ts';
@@ -71,7 +72,8 @@ export function resultReport(ending: Ending): Report {
   const open = states
     .filter(({ outcome }) => outcome !== 'finished' && outcome !== 'left')
     .map(({ diagnosis }) => diagnosis);
-  const left = having(states, 'left').map(({ diagnosis }) => diagnosis.subject.name);
+  const nameOf = namesAmong(states.map(({ diagnosis }) => diagnosis));
+  const left = having(states, 'left').map(({ diagnosis }) => nameOf(diagnosis));
   const finished = having(states, 'finished').map(({ diagnosis }) => diagnosis);
   const remnants = describeRemnants({ remnants: finished.flatMap((diagnosis) => diagnosis.remnants ?? []) });
   const isGone = open.length + left.length === 0 && finished.some(({ subject }) => subject.phase === 'deleted');
@@ -84,15 +86,13 @@ export function resultReport(ending: Ending): Report {
   const verdictLines = (diagnosis: Diagnosis, ...next: Line[]): Line[] => {
     const isLive = diagnosis.subject.phase === 'live' && diagnosis.blockers.every(({ hypothetical }) => hypothetical);
     const forPerson = (one: Diagnosis): Line[] => (isLive ? nextLines(one, options) : personLines(one));
+    const name = nameOf(diagnosis);
     const before = earlier(diagnosis);
     const isNews = (one: Line): boolean =>
-      !before || ![verdictOn(before), ...forPerson(before)].some((old) => isDeepStrictEqual(old, one));
-    const lines = [verdictOn(diagnosis), ...next, ...forPerson(diagnosis)].filter(isNews);
-    if (isLive && verb === 'fix')
-      return [...lines, line(`${diagnosis.subject.name} is live, and fix never starts a delete.`)];
-    return lines.length > 0 || canBeFixed(diagnosis)
-      ? lines
-      : [line(`Unstuck can do no more for ${diagnosis.subject.name} by itself.`)];
+      !before || ![verdictOn(before, name), ...forPerson(before)].some((old) => isDeepStrictEqual(old, one));
+    const lines = [verdictOn(diagnosis, name), ...next, ...forPerson(diagnosis)].filter(isNews);
+    if (isLive && verb === 'fix') return [...lines, line(`${name} is live, and fix never starts a delete.`)];
+    return lines.length > 0 || canBeFixed(diagnosis) ? lines : [line(`Unstuck can do no more for ${name} by itself.`)];
   };
   const [only] = states.length === 1 ? states : [];
   const top = only

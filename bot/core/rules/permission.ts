@@ -5,7 +5,7 @@ import { attemptNumber, deniedIn, touchesKept } from '../memory.ts';
 import { DAY } from '../time.ts';
 import { manual, needsApproval, type Rule } from './rule.ts';
 
-const INTENT_LASTS = DAY;
+export const INTENT_LASTS = DAY;
 const MAX_RETRIES = 5;
 const MAX_ATTEMPTS_PER_KIND = 8;
 

@@ -10,7 +10,6 @@ import { arnOf } from '../../resources/catalog.ts';
 import type { MergedFinding } from '../discover.ts';
 import { KEPT } from '../verify/fact.ts';
 import { isIndexedAsKept } from '../verify/tag-index.ts';
-import { whyStackMayStay } from './still-going.ts';
 
 const staying = (blocker: Blocker, why: string): Blocker => ({
   ...blocker,
@@ -36,7 +35,7 @@ async function whyItMayStay(
   context: DiagnosisContext,
 ): Promise<string | undefined> {
   for (const stackId of stackIds) {
-    const why = await whyStackMayStay(stackId, context);
+    const why = await context.otherChosen.whyMayStay(context.aws, stackId);
     if (why) return why;
   }
   for (const { id, type = '' } of identitiesOf(finding))

@@ -54,7 +54,7 @@ export async function planTeardown(
   const examine = async (stack: ReadStack) => {
     const { id, tree, dropped } = stack;
     const otherTrees = trees.filter((other) => other !== tree);
-    const teardown = { otherTrees, order, versions, dropped, isConfirmed: false };
+    const teardown = { otherTrees, order, versions, dropped };
     const options = { actor: { type: 'user' as const, choseAt: now }, memory: emptyMemory(), now, teardown };
     const { diagnosis, remaining, memory } = await diagnoseIn(regionOf(id), { type: 'stack', id }, options);
     return { ...stack, diagnosis, memory, ...deletionsIn(required(remaining, 'the stack’s resources')) };

@@ -8,7 +8,6 @@ import type { ClusterTie } from '../../core/cluster.ts';
 import { type CheckedResource, known, type Owner, type Protection, type SafetyFacts } from '../../core/facts.ts';
 import { arnOf } from '../../resources/catalog.ts';
 import type { Affected, Inspection } from '../../resources/row.ts';
-import { whyStackMayStay } from '../chosen/still-going.ts';
 import { dataStoreIn, factOf, isKept, KEPT, settingOf } from './fact.ts';
 import { ownerOfOutsider } from './owner.ts';
 import { isIndexedAsKept, tagsByArn } from './tag-index.ts';
@@ -18,13 +17,12 @@ async function tieThatCounts(
   tie: ClusterTie,
   ref: Affected,
   effect: CheckedResource['effect'],
-  context: DiagnosisContext,
+  { aws, clusters, otherChosen }: DiagnosisContext,
 ): Promise<ClusterTie | null> {
-  const { clusters, otherChosen } = context;
   const { type } = ref;
   const stackId = tie.standing === 'doomed' ? await clusters.otherStackDeleting(tie.name) : undefined;
   // A target loses its traffic without waiting for its cluster, so that has to be still set to go.
-  if (stackId && 'relation' in ref && ref.relation === 'target' && (await whyStackMayStay(stackId, context)))
+  if (stackId && 'relation' in ref && ref.relation === 'target' && (await otherChosen.whyMayStay(aws, stackId)))
     return { ...tie, standing: 'live' };
   if (!stackId || !otherChosen.laterIds.includes(stackId)) return tie;
   // Its group only loses a rule that admits nothing.

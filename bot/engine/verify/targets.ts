@@ -42,10 +42,13 @@ export async function targetsBehind(context: DiagnosisContext, { type, id }: Ref
   const { resources } = await existingTargetsOf(await withoutOwnWorkloads(context, registrations, id), context);
   const targets = resources.map(async (ref): Promise<Dependent[]> => {
     const found = await inspect(context.aws, ref, context.place);
-    const tags = typeof found === 'string' ? {} : found.tags;
+    const details = typeof found === 'string' ? undefined : found;
     // An instance of one of the stack's own Auto Scaling groups or node groups goes with it.
-    if (identitiesOfInstance(ref.id, tags).some((one) => context.member(one)?.disposition === 'pending')) return [];
-    return [{ ...ref, relation: 'target', ownerHasSay: (stackId) => staysWithStack(context, stackId, ref.id, tags) }];
+    if (identitiesOfInstance(ref.id, details?.tags ?? {}).some((one) => context.member(one)?.disposition === 'pending'))
+      return [];
+    return [
+      { ...ref, relation: 'target', ownerHasSay: (stackId) => staysWithStack(context, stackId, ref.id, details) },
+    ];
   });
   return (await Promise.all(targets)).flat();
 }
