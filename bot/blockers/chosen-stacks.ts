@@ -19,8 +19,8 @@ export interface TeardownState {
   order: Order;
   /** The version of each chosen stack that the plan showed, by its ARN. */
   versions: Map<string, string>;
-  /** Checks another chosen stack in full, and says why it stays. Absent where each stack is being checked anyway. */
-  checkAgain?: (reading: Aws, rootId: string) => Promise<string | undefined>;
+  /** Says why another chosen stack stays, for one reading. Absent while the plan checks each stack anyway. */
+  whyStays?: (reading: Aws, rootId: string) => Promise<string | undefined>;
 }
 
 /** The other stacks that the same `unstuck delete` is to delete, as they were last read. They never allow a step. */
@@ -35,7 +35,7 @@ export class ChosenStacks {
   private readonly reasonsToStay = new Map<string, Promise<string | undefined> | undefined>();
 
   constructor(
-    private readonly subject: Pick<Subject, 'id' | 'region'>,
+    subject: Pick<Subject, 'id' | 'region'>,
     readonly teardown: TeardownState = { otherTrees: [], order: new Order(), versions: new Map() },
   ) {
     const trees = teardown.otherTrees;
@@ -58,10 +58,8 @@ export class ChosenStacks {
 
   /** A sentence, if this stack, or one that has to go before it, can no longer go. */
   async whyMayStay(reading: Aws, rootId: string): Promise<string | undefined> {
-    const { order, checkAgain } = this.teardown;
-    const ids = [rootId, ...order.allBefore(rootId)].filter((id) => id !== this.subject.id);
-    for (const id of ids) if (!this.reasonsToStay.has(id)) this.reasonsToStay.set(id, checkAgain?.(reading, id));
-    return (await Promise.all(ids.flatMap((id) => this.reasonsToStay.get(id) ?? []))).find(Boolean);
+    if (!this.reasonsToStay.has(rootId)) this.reasonsToStay.set(rootId, this.teardown.whyStays?.(reading, rootId));
+    return this.reasonsToStay.get(rootId);
   }
 
   /** The resources of these types that they have yet to delete. */

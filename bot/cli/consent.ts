@@ -92,8 +92,8 @@ function byFlags({ auto, destroyData }: ConsentFlags, terminal: Terminal): Conse
 export interface Consents {
   /** Absent where the flags answer. */
   questions?: Questions;
-  /** Whether the flags agree to destroy even data that has not been shown. */
-  destroysAnyData: boolean;
+  /** Whether the flags approve this step, though it has not been shown. */
+  approveUnseen(blocker: Actionable): boolean;
   forTarget(target: AskedTarget): Consent;
 }
 
@@ -101,7 +101,10 @@ export interface Consents {
 export function consentsFrom(flags: ConsentFlags, terminal: Terminal, flagsThatAnswer: string): Consents {
   if (flags.destroyData && !flags.yes) throw new UsageError('--destroy-data needs --yes.');
   if (flags.auto ?? flags.yes)
-    return { destroysAnyData: flags.destroyData === true, forTarget: () => byFlags(flags, terminal) };
+    return {
+      approveUnseen: ({ step }) => Boolean(step.destroys ? flags.destroyData : flags.yes),
+      forTarget: () => byFlags(flags, terminal),
+    };
   if (!terminal.ask) throw new UsageError(`There is no terminal to ask on. Pass ${flagsThatAnswer}.`);
   const questions = questionsOn(terminal, terminal.ask);
   // A step can be in the way of several targets, and one refusal holds for them all. A name is unique only in its region.
@@ -111,5 +114,5 @@ export function consentsFrom(flags: ConsentFlags, terminal: Terminal, flagsThatA
     declinedIn.set(target.region, declined);
     return asking(questions, terminal, declined, target);
   }
-  return { questions, destroysAnyData: false, forTarget };
+  return { questions, approveUnseen: () => false, forTarget };
 }

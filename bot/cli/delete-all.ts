@@ -1,23 +1,19 @@
 // Deletes the stacks of a confirmed plan, each as soon as those before it have gone.
-import pLimit from 'p-limit';
-import type { Aws } from '../aws/aws.ts';
+import { required } from '../aws/required.ts';
 import { hasGone, type StackTree } from '../aws/stack-tree.ts';
-import type { TeardownState } from '../blockers/chosen-stacks.ts';
-import type { Actionable } from '../core/blocker.ts';
 import type { Diagnosis } from '../core/diagnosis.ts';
 import type { Dependency } from '../core/order.ts';
 import { type Approval, approvalFor } from '../core/rules/approval.ts';
 import { stepsOf } from '../core/teardown.ts';
 import { namesAmong } from '../core/verdict.ts';
 import { listOf } from '../core/words.ts';
-import { whyStackStays } from '../engine/chosen/check-again.ts';
 import { withCycles } from '../engine/chosen/cycle.ts';
 import { heldBy } from '../engine/chosen/dependencies.ts';
 import type { CheckedStack, Teardown } from '../engine/chosen/plan.ts';
 import { nameIn } from '../engine/verify/owner.ts';
 import { approvalOf, type Consents } from './consent.ts';
+import { authorityFor, type ConfirmedTeardown } from './delete-authority.ts';
 import type { TargetProgress } from './progress.ts';
-import { type Authority, DIAGNOSES_AT_ONCE } from './reading.ts';
 import type { Run } from './run.ts';
 import { type Chosen, type Outcome, seeThrough, type TargetState } from './see-through.ts';
 
@@ -49,10 +45,11 @@ function entryFor(planned: CheckedStack, state: TargetState, name: string, { pro
 
 export async function deleteAll(
   run: Run,
-  { order, versions }: Teardown,
+  teardown: Teardown,
   stacks: { planned: CheckedStack; state: TargetState }[],
   { at, consents }: Confirmation,
 ): Promise<void> {
+  const { order } = teardown;
   const nameOf = namesAmong(stacks.map(({ planned }) => planned.diagnosis));
   const entries = new Map(
     stacks.map(({ planned, state }) => [
@@ -88,27 +85,19 @@ export async function deleteAll(
       at,
     );
 
-  const authorityFor = ({ id, planned: { dropped } }: Entry, checkAgain?: TeardownState['checkAgain']): Authority => {
-    const otherTrees = [...trees].flatMap(([other, tree]) => (other === id ? [] : [tree]));
-    return { actor: { type: 'user', choseAt: at }, teardown: { order, versions, dropped, otherTrees, checkAgain } };
+  const confirmed: ConfirmedTeardown = {
+    ...teardown,
+    confirmedAt: at,
+    trees,
+    now: () => run.terminal.now(),
+    memoryOf: (id) => required(entries.get(id), 'the stack').state.memory,
+    hasConsent: (step, region) =>
+      consents.approveUnseen(step) || approvalFor(step, [planApproval(region)], run.terminal.now()) !== undefined,
   };
-
-  // These run inside a diagnosis, which already has one of the run's turns.
-  const inTurn = pLimit(DIAGNOSES_AT_ONCE);
-  const checkAgain = (reading: Aws, id: string): Promise<string | undefined> =>
-    inTurn(() => {
-      const entry = entries.get(id);
-      if (!entry || !trees.has(id)) return `Stack ${nameIn(id)} has been left.`;
-      if (isDeleted(entry)) return undefined;
-      const now = run.terminal.now();
-      const approvals = [planApproval(entry.planned.diagnosis.subject.region)];
-      const mayDestroy = (step: Actionable): boolean => consents.destroysAnyData || !!approvalFor(step, approvals, now);
-      return whyStackStays(reading, id, { ...authorityFor(entry), memory: entry.state.memory, now }, mayDestroy);
-    });
 
   const chosenFor = (entry: Entry): Chosen => ({
     approvals: [planApproval(entry.planned.diagnosis.subject.region)],
-    authority: () => authorityFor(entry, checkAgain),
+    authority: () => authorityFor(entry.planned, confirmed),
     onReading({ tree }) {
       if (tree) trees.set(entry.id, tree);
       if (!isDeleted(entry)) return;

@@ -3,7 +3,7 @@ import { describe, expect, test } from '@jest/globals';
 import { KEEP } from '../blockers/site.ts';
 import { useCommandLine } from '../cli/run.ts';
 import * as build from '../stand-in/index.ts';
-import { addSlowResource, areDeleted, deletesIn, statusesOf } from './build.ts';
+import { addSlowResource, areDeleted, deletesIn, isDeleteOf, onceBefore, statusesOf } from './build.ts';
 
 const cli = useCommandLine();
 const { MINUTE } = build;
@@ -16,6 +16,14 @@ const protectInstance = (id) => (cli.account.find(id).data.DisableApiTermination
 
 /** The change is made while the plan waits for its answer. */
 const deleteAfter = (change) => cli.runOnMany('delete pr-1-*', { answers: [() => (change(), 'y'), 'destroy'] });
+
+/** Gives the stack's turn only after another, which takes this long. */
+function delay(stack, time) {
+  stack.exports[stack.name] = 'value';
+  const first = build.addStack(cli.account, `${stack.name}-user`, { imports: [stack.name] });
+  addSlowResource(first, time);
+  return first;
+}
 
 describe('a workload in a later stack', () => {
   function addBastionBehindNat() {
@@ -39,6 +47,7 @@ describe('a workload in a later stack', () => {
       'a stranger joins its stack’s security group',
       ({ network, group }) => build.addInstance(network, { groups: [group], subnet: build.addSubnet(network) }),
     ],
+    ['a security group is made by hand in its VPC', ({ network }) => build.addGroup(network)],
     ['its stack’s bucket gets objects', ({ bucket }) => bucket.data.items.push(...build.objectVersions(3))],
     ['it gets termination protection', ({ bastion }) => protectInstance(bastion)],
     ['another chosen stack starts to import from its stack', ({ jobs }) => (update(jobs), jobs.imports.push('vpc'))],
@@ -56,6 +65,37 @@ describe('a workload in a later stack', () => {
     const { status } = await deleteAfter(() => change({ network, group, bucket, bastion, child, table, web, jobs }));
     expect([status, ...statusesOf([base, egress])]).toEqual([1, LIVE, LIVE]);
     expect([bastion, nat].map((id) => cli.account.exists(id))).toEqual([true, true]);
+  });
+
+  test('keeps it if its stack’s load balancer has to stay for a third stack', async () => {
+    const { base, nat } = addBastionBehindNat();
+    const [hosts] = stacksNamed('hosts');
+    const other = build.addNetwork(cli.account);
+    build.addClassicBalancer(other, { stack: base, targets: [build.addInstance(other, { stack: hosts })] });
+    delay(hosts, 10 * MINUTE);
+
+    const { status } = await deleteAfter(() => protect(hosts));
+    expect([status, base.status, cli.account.exists(nat)]).toEqual([1, LIVE, true]);
+  });
+
+  test('goes beside a stack whose delete is slow', async () => {
+    const { base, egress } = addBastionBehindNat();
+    addSlowResource(build.addStack(cli.account, 'pr-1-web', { imports: ['vpc'] }), 30 * MINUTE);
+    delay(egress, 20 * MINUTE);
+
+    const { status } = await cli.runOnMany('delete pr-1-* --yes');
+    expect([status, areDeleted([base, egress])]).toEqual([0, true]);
+  });
+
+  test('goes once an outage has ended that hid its stack’s bucket', async () => {
+    const { base, egress } = addBastionBehindNat();
+    build.addBucket(cli.account, { stack: base });
+    onceBefore(cli.aws, isDeleteOf(delay(egress, MINUTE)), () =>
+      cli.aws.clock.after(3 * MINUTE, cli.aws.fail('s3:*', { error: () => new Error('No answer.') })),
+    );
+
+    const { status } = await cli.runOnMany('delete pr-1-* --yes');
+    expect([status, areDeleted([base, egress])]).toEqual([0, true]);
   });
 
   test('keeps it if a stack that is being deleted retains a nested importer', async () => {
@@ -155,6 +195,22 @@ describe('a load balancer', () => {
 
     const { status } = await cli.runOnMany('delete pr-1-* --yes');
     expect([status, cli.account.exists(arn)]).toEqual(fate === 'stays' ? [1, true] : [0, false]);
+  });
+
+  test('goes with another that serves its stack’s instance, while that stack’s delete is slow', async () => {
+    const network = build.addNetwork(cli.account);
+    const stacks = stacksNamed('a', 'b');
+    for (const [stack, other] of [stacks, stacks.toReversed()])
+      build.addClassicBalancer(network, {
+        name: stack.name,
+        stack,
+        targets: [build.addInstance(network, { stack: other })],
+      });
+    addSlowResource(stacks[0], 30 * MINUTE, { dependsOn: [...stacks[0].resources.keys()] });
+    delay(stacks[1], 20 * MINUTE);
+
+    const { status } = await cli.runOnMany('delete pr-1-* --yes');
+    expect([status, areDeleted(stacks)]).toEqual([0, true]);
   });
 
   test('stays whose target’s stack is not chosen', async () => {
