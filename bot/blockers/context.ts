@@ -76,6 +76,19 @@ export class DiagnosisContext {
     return this.subject.phase === 'live' && !this.awaitsFirstDelete ? [] : this.clusters.known;
   }
 
+  isOwnCluster(name: string): boolean {
+    return this.ownClusters.some((cluster) => cluster.name === name);
+  }
+
+  get hasStack(): boolean {
+    return this.subject.type === 'stack';
+  }
+
+  /** Whether it is meant to go, and no stack is deleting it. Its delete is left to its caller. */
+  isBareTarget(id: string): boolean {
+    return !this.hasStack && this.idsToDelete.has(id);
+  }
+
   /** The doomed stack's resource with this physical id, whatever has become of it. */
   member({ id, type }: Identity): Member | undefined {
     return this.members.get(id)?.find(({ resource }) => type === undefined || resource.type === type);

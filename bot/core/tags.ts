@@ -22,3 +22,16 @@ export const ownerTagsIn = (tags: Tags): Tags =>
       .filter(([key, value]) => value !== '' && OWNER_KEY.test(key.trim()))
       .slice(0, MAX_OWNER_TAGS),
   );
+
+/** "sg-0a1b2c3d (web-prod)". */
+export const withNameTag = (id: string, { Name }: Tags): string => (Name?.trim() ? `${id} (${Name.trim()})` : id);
+
+const MANAGER_KEY = /(^|[:/])(managed|provisioned|deployed)[-_ ]?(by|with)$|^(provisioner|iac|tool)$/i;
+const TOOL_KEY = /^(terraform|opentofu|terragrunt|pulumi|crossplane)\b|^(alpha\.)?eksctl\.io\//i;
+
+/** The tag that says that some tool manages a thing, as "ManagedBy: terraform". Karpenter's only names the cluster. */
+export const managerTagIn = (tags: Tags): string | undefined =>
+  Object.entries(tags)
+    .filter(([key, value]) => !key.startsWith('karpenter.sh/') && !/^(|false|no|none|manual)$/i.test(value.trim()))
+    .find(([key]) => MANAGER_KEY.test(key.trim()) || TOOL_KEY.test(key.trim()))
+    ?.join(': ');

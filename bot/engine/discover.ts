@@ -45,10 +45,11 @@ class Search {
     const key = keyOf(finding);
     const entry = this.merged.get(key) ?? { key, finding, blocks: new Set(), covers: new Set() };
     const earlier = entry.finding;
+    const origins = [earlier, finding].flatMap(({ leftoverOf }) => leftoverOf ?? []);
     entry.finding = {
       ...(isStricter(finding.tier, earlier.tier) ? finding : earlier),
       unknown: earlier.unknown ?? finding.unknown,
-      leftoverOf: earlier.leftoverOf ?? finding.leftoverOf,
+      leftoverOf: origins.find((origin) => this.context.isOwnCluster(origin)) ?? origins[0],
       runsIn: unionOf(earlier.runsIn, finding.runsIn),
     };
     for (const id of held) entry.blocks.add(id);
@@ -130,18 +131,15 @@ class Search {
 
   /** Workloads that hold nothing, but that would be cut off. Call it last. */
   async findDependents(resources: Resource[]): Promise<void> {
-    const leftovers = [...this.merged.values()]
-      .map(({ finding }) => finding)
-      .filter(({ leftoverOf, step }) => leftoverOf && step);
-    const connectivity = [...resources, ...leftovers].filter((thing) => thing.serves);
+    const offered = [...this.merged.values()].filter(({ finding }) => finding.step && finding.serves);
+    const connectivity = [...resources, ...offered.map(({ finding }) => finding)].filter((thing) => thing.serves);
     const vpcIds = new Set(connectivity.flatMap((thing) => thing.serves ?? []).map(({ vpcId }) => vpcId));
     // Everything in a doomed VPC holds it, and so has been found already.
-    const workloads = [...vpcIds]
-      .filter((vpcId) => !this.context.isDoomed(vpcId))
-      .map((vpcId) => this.workloadsIn(vpcId));
+    const staying = [...vpcIds].filter((vpcId) => !this.context.isDoomed(vpcId));
+    const workloads = (await Promise.all(staying.map((vpcId) => this.workloadsIn(vpcId)))).flat();
     const known = new Set(this.merged.keys());
 
-    for (const finding of (await Promise.all(workloads)).flat()) {
+    for (const finding of workloads) {
       const needed = connectivity.filter((thing) => serves(thing.serves, finding.runsIn)).map(({ id }) => id);
       if (needed.length === 0 || (finding.tier === 'wait' && !finding.mayBeStaying)) continue;
       const { cluster } = finding;
@@ -152,11 +150,24 @@ class Search {
         this.add({ ...finding, leftoverOf: cluster.name }, []);
       else this.add(withoutStep(finding, 'manual', 'It relies on a way in or out that is being deleted.'), needed);
     }
+    if (!this.context.hasStack) for (const entry of offered) this.putAfter(entry, workloads);
     for (const entry of this.merged.values()) if (!known.has(entry.key)) entry.isOnlyCutOff = true;
+  }
+
+  /** In a VPC that stays, a way in or out goes only once every workload that it serves has gone. */
+  private putAfter(way: MergedFinding, workloads: Finding[]): void {
+    const { id, serves: served, after = [] } = way.finding;
+    const users = workloads.filter(({ runsIn }) => serves(served, runsIn));
+    for (const user of users) if (!this.merged.has(keyOf(user))) this.add(user, [id]);
+    way.finding = { ...way.finding, after: [...new Set([...after, ...users.map((user) => user.id)])] };
   }
 }
 
-/** Drops what the stack has yet to delete itself, and folds what it abandoned into the entry that it has as such. */
+/** A bare resource is its caller's to delete. What a controller or EKS made for a deleted cluster has no caller left. */
+const isLeftToCaller = ({ id, step, cluster, leftoverOf = '' }: Finding, context: DiagnosisContext): boolean =>
+  step !== undefined && context.isBareTarget(id) && !(cluster?.marked && context.isOwnCluster(leftoverOf));
+
+/** Drops what the stack or the caller has yet to delete itself, and folds what a stack abandoned into its entry as such. */
 function outsiders(merged: MergedFinding[], context: DiagnosisContext): MergedFinding[] {
   const abandoned = new Map(
     merged.filter(({ finding }) => finding.kind === ABANDONED).map((entry) => [entry.finding.id, entry]),
@@ -165,6 +176,7 @@ function outsiders(merged: MergedFinding[], context: DiagnosisContext): MergedFi
     const members = identitiesOf(entry.finding).flatMap((identity) => context.member(identity) ?? []);
     const dispositions = members.map(({ disposition }) => disposition);
     if (dispositions.includes('pending') && !dispositions.includes('kept')) return false;
+    if (isLeftToCaller(entry.finding, context)) return false;
     // A rule inside an abandoned group is a thing of its own.
     const same = entry.finding.partOf
       ? undefined

@@ -9,6 +9,7 @@ import { awsCommand, failedWith, type Finding, type Identity, type Kind, ofType 
 import { hasFailed } from '../resource-status.ts';
 
 const KIND = 'cluster-member';
+const KEEPS_CLUSTER = 'EKS keeps the cluster for as long as it exists.';
 const ONE_AT_A_TIME = 'EKS deletes a cluster’s Fargate profiles one at a time, and all of them before the cluster.';
 
 const profileSchema = z.union([
@@ -29,10 +30,19 @@ export async function profileOf(
 }
 
 /** `ref` is how CloudFormation's own type would name it. */
-function outsider(member: ClusterMember, noun: string, action: string, ref: Ref, ...aliases: Identity[]): Finding {
+function outsider(
+  context: DiagnosisContext,
+  member: ClusterMember,
+  noun: string,
+  action: string,
+  ref: Ref,
+  ...aliases: Identity[]
+): Finding {
   const label = `${noun} ${member.name}`;
   const finding = { kind: KIND, id: member.arn, label, identities: [ref, ...aliases, { id: member.arn }] };
   if (member.deleting) return { ...finding, tier: 'wait', evidence: ['It is being deleted.'] };
+  // A refused DeleteCluster may be all that saved a live cluster.
+  if (!context.hasStack) return { ...finding, tier: 'manual', evidence: [KEEPS_CLUSTER] };
   return {
     ...finding,
     tier: 'approval',
@@ -53,6 +63,7 @@ async function profilesHolding(cluster: string, context: DiagnosisContext): Prom
   const queue = profiles.filter(({ deleting }) => deleting).map(({ arn }) => arn);
   return profiles.map((profile) => {
     const finding = outsider(
+      context,
       profile,
       'Fargate profile',
       'eks:DeleteFargateProfile',
@@ -91,7 +102,7 @@ async function holdingCluster(name: string, context: DiagnosisContext): Promise<
         ]
       : []),
     ...nodegroups.map((group) =>
-      outsider(group, 'node group', 'eks:DeleteNodegroup', { type: NODE_GROUP, id: `${name}/${group.name}` }),
+      outsider(context, group, 'node group', 'eks:DeleteNodegroup', { type: NODE_GROUP, id: `${name}/${group.name}` }),
     ),
     ...profiles,
     ...capabilities.map(({ arn = '', capabilityName = '', status }): Finding => ({
@@ -99,7 +110,7 @@ async function holdingCluster(name: string, context: DiagnosisContext): Promise<
       id: arn,
       label: `capability ${capabilityName}`,
       tier: status === 'DELETING' ? 'wait' : 'manual',
-      evidence: ['EKS keeps the cluster for as long as it exists.'],
+      evidence: [KEEPS_CLUSTER],
       command: awsCommand(
         context,
         'eks',
@@ -132,7 +143,7 @@ async function holdingProfile(resource: Resource, context: DiagnosisContext): Pr
 export const clusterMember: Kind = {
   name: KIND,
   summary:
-    'A node group or Fargate profile made outside the stack, a capability or an update, holding the stack’s cluster',
+    'A node group or Fargate profile made outside the stack, a capability or an update, holding the stack’s cluster. Those of any other cluster are only named',
   tiers: ['approval', 'wait', 'manual'],
   reads: [
     'eks:DescribeFargateProfile',
@@ -143,7 +154,7 @@ export const clusterMember: Kind = {
   ],
   changes: ['eks:DeleteFargateProfile', 'eks:DeleteNodegroup'],
   prevention:
-    'Declare node groups and Fargate profiles in the cluster’s stack, each profile depending on the one before.',
+    'Declare node groups and Fargate profiles together with their cluster, each profile depending on the one before.',
   explains: failedWith(
     /nodegroups|Fargate ?Profile|capabilit|update.*progress|in use/i,
     ...CLUSTER_TYPES,

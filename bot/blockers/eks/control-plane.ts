@@ -10,7 +10,7 @@ export const controlPlane: Kind = {
   summary: 'An EKS cluster that is not the stack’s, by its control plane’s interfaces',
   tiers: ['wait', 'manual'],
   reads: ['eks:DescribeCluster'],
-  prevention: 'Delete a cluster before the stack that owns its network.',
+  prevention: 'Delete a cluster before its network.',
   interfaces: {
     claims: describedAs(DESCRIPTION),
     identify: async (eni, context) => {

@@ -4,7 +4,7 @@ import { unless } from '../../aws/errors.ts';
 import { type Instance, instancesBy, interfacesIn } from '../../aws/network.ts';
 import { tagsOf } from '../../aws/tags.ts';
 import { clusterOfGroup } from '../../core/cluster.ts';
-import type { Tags } from '../../core/tags.ts';
+import { type Tags, withNameTag } from '../../core/tags.ts';
 import { minuteOf } from '../../core/time.ts';
 import { listOf } from '../../core/words.ts';
 import { dataVolumesOf, volumesOf } from '../../resources/ec2-dependents.ts';
@@ -107,10 +107,12 @@ export async function instanceFinding(instance: Instance, context: DiagnosisCont
   const found: Finding = {
     kind: KIND,
     id,
-    label: `instance ${id}${tags.Name ? ` (${tags.Name})` : ''}`,
+    label: `instance ${withNameTag(id, tags)}`,
     tier: 'manual',
     evidence: [`It is ${State?.Name} (${InstanceType}).`],
     identities,
+    prevention:
+      tags['karpenter.sh/nodepool'] && 'Delete Karpenter’s NodePools while it still runs, before the cluster.',
     link: context.place.link('ec2', `InstanceDetails:instanceId=${id}`),
   };
   if (State?.Name === 'shutting-down') return withoutStep(found, 'wait');
@@ -136,8 +138,7 @@ export const instance: Kind = {
   tiers: ['approval', 'wait', 'manual'],
   reads: ['ec2:DescribeInstances'],
   changes: [ACTION],
-  prevention:
-    'Terminate instances before deleting their network; with Karpenter, delete the NodePools while it still runs.',
+  prevention: 'Terminate instances before deleting their network.',
   holders: {
     of: ofType(CLUSTER_LEFTOVERS),
     find: async ({ id: name }, context) => {

@@ -129,7 +129,7 @@ const holderKind: Kind = {
     'Something that runs, holds data or stands in its own right, and [holds](#types-with-known-holders) one of the stack’s resources',
   tiers: ['wait', 'manual'],
   reads: [],
-  prevention: 'Keep what uses a resource in the same stack, or import it through an export.',
+  prevention: 'Declare what uses a resource together with it, so that it is deleted first.',
   holders: { of: ({ type, stack }) => stack !== undefined && holderRowFor(type) !== undefined, find },
   explains,
 };

@@ -1,8 +1,15 @@
 import type { VpcEndpoint } from '@aws-sdk/client-ec2';
-import { endpointsBy, type NetworkInterface } from '../../aws/network.ts';
+import {
+  activePeerings,
+  attachedVpcIds,
+  endpointsBy,
+  type NetworkInterface,
+  vpnGatewaysBy,
+} from '../../aws/network.ts';
 import { tagsOf } from '../../aws/tags.ts';
+import { listOf } from '../../core/words.ts';
 import type { DiagnosisContext } from '../context.ts';
-import { type Finding, type Kind, ofType } from '../kind.ts';
+import { type Finding, type Kind, ofType, withoutStep } from '../kind.ts';
 import { isProxyInterface } from '../owners/database.ts';
 import { identifyByMarks } from '../owners/other-service.ts';
 import { isGuardDutyEndpoint } from './guardduty.ts';
@@ -16,22 +23,45 @@ import { releasedInterface } from './unowned-interface.ts';
 const KIND = 'vpc-endpoint';
 const DESCRIPTION = 'VPC Endpoint Interface';
 
+/** A VPC can have no workload of its own, and keep endpoints for other networks. */
+async function unlessUsedFromOutside(finding: Finding, vpcId: string, { aws }: DiagnosisContext): Promise<Finding> {
+  const [peerings, gateways] = await Promise.all([activePeerings(aws), vpnGatewaysBy(aws, 'attachment.vpc-id', vpcId)]);
+  const ways = [
+    ...peerings
+      .filter((peering) => [peering.RequesterVpcInfo, peering.AccepterVpcInfo].some((end) => end?.VpcId === vpcId))
+      .map(({ VpcPeeringConnectionId: id }) => `peering connection ${id}`),
+    ...gateways
+      .filter((gateway) => attachedVpcIds(gateway).includes(vpcId))
+      .map(({ VpnGatewayId: id }) => `virtual private gateway ${id}`),
+  ];
+  const evidence = [`Workloads in other networks may use it, through ${listOf(ways)}.`];
+  return ways.length > 0 ? { ...withoutStep(finding, 'manual'), evidence } : finding;
+}
+
 async function describe(endpoint: VpcEndpoint, context: DiagnosisContext): Promise<Finding[]> {
-  const { VpcEndpointId: id = '', VpcId: vpcId = '', ServiceName } = endpoint;
+  const { VpcEndpointId: id = '', VpcId: vpcId = '', ServiceName, SubnetIds = [] } = endpoint;
+  const deleting = endpoint.State?.toLowerCase() === 'deleting';
+  const holdsBareTarget = SubnetIds.some((subnetId) => context.isBareTarget(subnetId));
   const thing = { type: VPC_ENDPOINT, id, vpcId, label: `VPC endpoint ${id} (${ServiceName})` };
   const finding: Finding = {
-    ...outsideNetworking(KIND, thing, context, { deleting: endpoint.State?.toLowerCase() === 'deleting' }),
+    ...outsideNetworking(KIND, thing, context, { deleting, holdsBareTarget }),
     tags: tagsOf(endpoint.Tags),
     link: context.place.link('vpcconsole', `EndpointDetails:vpcEndpointId=${id}`),
   };
   if (finding.tier === 'wait') return [finding];
   if (isGuardDutyEndpoint(endpoint)) {
     if (finding.tier !== 'approval') return [finding];
+    const ofGuardDuty = { ...finding, kind: 'guardduty', label: `GuardDuty’s endpoint ${id}` };
+    if (!context.isDoomed(vpcId))
+      return [{ ...ofGuardDuty, evidence: ['GuardDuty added it for runtime monitoring.', ...finding.evidence] }];
     const evidence = ['GuardDuty added it for runtime monitoring, and this VPC is being deleted.'];
-    return [{ ...finding, kind: 'guardduty', label: `GuardDuty’s endpoint ${id}`, tier: 'auto', evidence }];
+    return [{ ...ofGuardDuty, tier: 'auto', evidence }];
   }
   const monthlyCost = finding.step && (endpoint.NetworkInterfaceIds?.length ?? 0) * MONTHLY.endpointPerZone;
-  return (await asServiceEndpoint(endpoint, finding, context)) ?? [{ ...finding, monthlyCost }];
+  const ofService = await asServiceEndpoint(endpoint, finding, context);
+  if (ofService) return ofService;
+  const priced = { ...finding, monthlyCost };
+  return [finding.step && !context.isDoomed(vpcId) ? await unlessUsedFromOutside(priced, vpcId, context) : priced];
 }
 
 async function identify(eni: NetworkInterface, context: DiagnosisContext): Promise<Finding[]> {
@@ -51,11 +81,16 @@ async function identify(eni: NetworkInterface, context: DiagnosisContext): Promi
 export const vpcEndpoint: Kind = {
   name: KIND,
   summary:
-    'A VPC endpoint made outside the stack, in a VPC that is being deleted. One that another service made is only named',
+    'A VPC endpoint that no stack made, in a VPC that is being deleted, or in a bare subnet of a VPC with no workload. One that another service made is only named',
   tiers: ['approval', 'wait', 'manual'],
-  reads: ['ec2:DescribeVpcEndpoints', 'elasticache:DescribeServerlessCaches'],
+  reads: [
+    'ec2:DescribeVpcEndpoints',
+    'ec2:DescribeVpcPeeringConnections',
+    'ec2:DescribeVpnGateways',
+    'elasticache:DescribeServerlessCaches',
+  ],
   changes: actionsToRemove(VPC_ENDPOINT),
-  prevention: 'Declare endpoints in the stack that owns the VPC.',
+  prevention: 'Declare endpoints together with their VPC, so that they are deleted before it.',
   holders: {
     of: ofType(VPC),
     find: async ({ id }, context) => {

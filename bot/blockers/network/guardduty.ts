@@ -16,9 +16,11 @@ export const isGuardDutyGroup = (group: SecurityGroup): boolean =>
 /** The endpoint and group kinds find these. As a kind of their own, they have their own cap on coming back. */
 export const guardDuty: Kind = {
   name: 'guardduty',
-  summary: 'GuardDuty’s endpoint and security group, in a VPC that is being deleted',
-  tiers: ['auto'],
+  summary:
+    'GuardDuty’s endpoint and security group, in a VPC that is being deleted. With approval, its endpoint in a bare subnet of a VPC with no workload',
+  tiers: ['auto', 'approval'],
   reads: ['ec2:DescribeVpcEndpoints', 'ec2:DescribeSecurityGroups'],
   changes: actionsToRemove(VPC_ENDPOINT, SECURITY_GROUP),
-  prevention: 'Declare the guardduty-data endpoint in the stack, so that GuardDuty has no need to add its own.',
+  prevention:
+    'Declare the guardduty-data endpoint together with the VPC, so that GuardDuty has no need to add its own.',
 };

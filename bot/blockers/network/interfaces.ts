@@ -99,7 +99,7 @@ export const interfaces = (kinds: Kind[]): Kind => ({
   tiers: ['approval', 'wait', 'manual'],
   reads: ['ec2:DescribeNetworkInterfaces'],
   changes: actionsToRemove(NETWORK_INTERFACE),
-  prevention: 'Delete whatever runs in a VPC before the stack that owns the VPC.',
+  prevention: 'Delete whatever runs in a VPC before its subnets and security groups.',
   explains: failedWith(
     HELD,
     VPC,

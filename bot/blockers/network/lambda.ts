@@ -129,7 +129,7 @@ export const lambdaInterface: Kind = {
   ],
   changes: [...actionsToRemove(NETWORK_INTERFACE), 'lambda:DeleteFunction'],
   prevention:
-    'Give each VPC function a security group from its own stack, and keep its execution role until Lambda has released the interfaces.',
+    'Give each VPC function a security group of its own, and keep its execution role until Lambda has released the interfaces.',
   explains: failedWith(/NetworkInterfaces/, FUNCTION),
   holders: { of: ofType(VPC, SUBNET, SECURITY_GROUP), find: lambdaHolders },
   interfaces: { claims: isLambdaInterface, identify },

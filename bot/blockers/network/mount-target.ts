@@ -52,6 +52,6 @@ export const mountTarget: Kind = {
   tiers: ['approval', 'wait', 'manual'],
   reads: ['elasticfilesystem:DescribeMountTargets'],
   changes: ['elasticfilesystem:DeleteMountTarget', ...actionsToRemove(NETWORK_INTERFACE)],
-  prevention: 'Declare mount targets in the stack that owns their subnets, even if the file system lives elsewhere.',
+  prevention: 'Declare mount targets together with their subnets, even if the file system lives elsewhere.',
   interfaces: { claims: (eni) => DESCRIPTION.test(eni.Description ?? ''), identify },
 };

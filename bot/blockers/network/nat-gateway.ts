@@ -12,10 +12,20 @@ import { releasedInterface } from './unowned-interface.ts';
 
 const KIND = 'nat-gateway';
 
-function describe(gateway: NatGateway, vpcId: string, context: DiagnosisContext): Finding {
+async function holdsBareTarget(gateway: NatGateway, vpcId: string, context: DiagnosisContext): Promise<boolean> {
+  if (context.isBareTarget(gateway.SubnetId ?? '')) return true;
+  if (gateway.ConnectivityType === 'private') return false;
+  const bareGateways = context.toDelete.filter(({ id, type }) => type === INTERNET_GATEWAY && context.isBareTarget(id));
+  return (await Promise.all(bareGateways.map((bare) => vpcOf(bare, context)))).includes(vpcId);
+}
+
+async function describe(gateway: NatGateway, vpcId: string, context: DiagnosisContext): Promise<Finding> {
   const { NatGatewayId: id = '', NatGatewayAddresses: addresses = [], RouteTableId, AutoProvisionZones } = gateway;
   const thing = { type: NAT_GATEWAY, id, label: `NAT gateway ${id}`, vpcId };
-  const finding = outsideNetworking(KIND, thing, context, { deleting: gateway.State === 'deleting' });
+  const finding = outsideNetworking(KIND, thing, context, {
+    deleting: gateway.State === 'deleting',
+    holdsBareTarget: await holdsBareTarget(gateway, vpcId, context),
+  });
   // In automatic mode the addresses are AWS's to allocate and release.
   const kept = AutoProvisionZones === 'enabled' ? [] : addresses.flatMap(({ PublicIp }) => PublicIp ?? []);
   const zones = new Set(addresses.map(({ AvailabilityZone }) => AvailabilityZone));
@@ -45,9 +55,10 @@ export async function regionalGatewaysIn(vpcId: string, context: DiagnosisContex
 async function regionalHolders(resource: Resource, context: DiagnosisContext): Promise<Finding[]> {
   const vpcId = resource.id.startsWith('VGW|') ? undefined : await vpcOf(resource, context);
   if (!vpcId) return [];
-  return (await regionalGatewaysIn(vpcId, context))
+  const findings = (await regionalGatewaysIn(vpcId, context))
     .filter(({ ConnectivityType }) => resource.type === VPC || ConnectivityType !== 'private')
     .map((gateway) => describe(gateway, vpcId, context));
+  return Promise.all(findings);
 }
 
 async function identify(eni: NetworkInterface, context: DiagnosisContext): Promise<Finding[]> {
@@ -56,17 +67,17 @@ async function identify(eni: NetworkInterface, context: DiagnosisContext): Promi
       NatGatewayAddresses.some(({ NetworkInterfaceId }) => NetworkInterfaceId === eni.NetworkInterfaceId) ||
       (eni.RequesterManaged && eni.Description?.endsWith(` ${NatGatewayId}`)),
   );
-  return [gateway ? describe(gateway, eni.VpcId, context) : releasedInterface(eni, context, 'NAT gateway')];
+  return [gateway ? await describe(gateway, eni.VpcId, context) : releasedInterface(eni, context, 'NAT gateway')];
 }
 
 export const natGateway: Kind = {
   name: KIND,
   summary:
-    'A zonal or regional NAT gateway made outside the stack, in a VPC that is being deleted. An Elastic IP that it was given stays',
+    'A zonal or regional NAT gateway that no stack made, in a VPC that is being deleted, or holding a bare subnet or gateway of a VPC with no workload. An Elastic IP that it was given stays',
   tiers: ['approval', 'wait', 'manual'],
   reads: ['ec2:DescribeNatGateways', 'ec2:DescribeRouteTables'],
   changes: actionsToRemove(NAT_GATEWAY),
-  prevention: 'Declare NAT gateways in the stack that owns the VPC.',
+  prevention: 'Declare NAT gateways together with their VPC, so that they are deleted before it.',
   holders: { of: ofType(VPC, INTERNET_GATEWAY, GATEWAY_ATTACHMENT), find: regionalHolders },
   interfaces: {
     claims: ({ InterfaceType = '', Description = '' }) =>

@@ -11,7 +11,7 @@ export const peering: Kind = {
   tiers: ['approval'],
   reads: ['ec2:DescribeVpcPeeringConnections'],
   changes: actionsToRemove(PEERING),
-  prevention: 'Declare a peering connection in a stack that is deleted before either VPC.',
+  prevention: 'Delete a peering connection before either of its VPCs.',
   holders: {
     of: ofType(VPC),
     find: async ({ id: vpcId }, context) =>

@@ -85,6 +85,6 @@ export const routing: Kind = {
   tiers: ['approval', 'manual'],
   reads: ['ec2:DescribeNatGateways', 'ec2:DescribeNetworkAcls', 'ec2:DescribeRouteTables'],
   changes: actionsToRemove(ROUTE_TABLE, NETWORK_ACL),
-  prevention: 'Declare route tables, network ACLs and their associations in the stack that owns the VPC.',
+  prevention: 'Declare route tables, network ACLs and their associations together with their VPC.',
   holders: { of: ofType(VPC, ROUTE_TABLE, NETWORK_ACL), find },
 };

@@ -161,6 +161,6 @@ export const groupRule: Kind = {
   reads: ['ec2:DescribeSecurityGroups', 'ec2:DescribeSecurityGroupRules'],
   changes: Object.values(ACTIONS),
   prevention:
-    'Declare a rule that refers to a group as a separate resource in that group’s stack, so that it goes first.',
+    'Declare a rule that refers to a group as a separate resource, together with that group, so that it goes first.',
   holders: { of: ofType(SECURITY_GROUP), find },
 };

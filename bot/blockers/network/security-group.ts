@@ -27,7 +27,7 @@ export async function securityGroupFinding(group: SecurityGroup, context: Diagno
     tags,
     cluster,
     tier: 'approval' as const,
-    evidence: ['It was made outside the stack.'],
+    evidence: [context.hasStack ? 'It was made outside the stack.' : 'Nothing shows that it is abandoned.'],
     after: await memberIdsOf(context.aws, vpcId, id),
     link: context.place.link('ec2', `SecurityGroup:groupId=${id}`),
     step: removal(context, { type: SECURITY_GROUP, id, label }),
@@ -85,6 +85,6 @@ export const securityGroup: Kind = {
   tiers: ['auto', 'approval'],
   reads: ['ec2:DescribeSecurityGroups'],
   changes: actionsToRemove(SECURITY_GROUP),
-  prevention: 'Create security groups in the stack that owns the VPC, or delete them before it.',
+  prevention: 'Declare security groups together with their VPC, or delete them before it.',
   holders: { of: ofType(VPC, CLUSTER_LEFTOVERS, COMPANION), find },
 };

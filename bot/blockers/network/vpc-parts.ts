@@ -1,20 +1,24 @@
 import * as ec2 from '@aws-sdk/client-ec2';
 import { collect } from '../../aws/aws.ts';
-import { attachedVpcIds, internetGatewaysBy, securityGroupsBy, subnetsBy, vpnGatewaysBy } from '../../aws/network.ts';
+import * as network from '../../aws/network.ts';
+import { tagsOf } from '../../aws/tags.ts';
 import type { Resource } from '../../core/diagnosis.ts';
+import { withNameTag } from '../../core/tags.ts';
 import type { DiagnosisContext } from '../context.ts';
-import { type Finding, type Identity, type Kind, ofType } from '../kind.ts';
-import { GATEWAY_ATTACHMENT, INTERNET_GATEWAY, locate, SECURITY_GROUP, VPC } from './locate.ts';
+import { type Change, type Finding, type Identity, type Kind, ofType } from '../kind.ts';
+import { GATEWAY_ATTACHMENT, INTERNET_GATEWAY, locate, SECURITY_GROUP, SUBNET, VPC } from './locate.ts';
+import { outsideNetworking } from './outside-networking.ts';
+import { actionsToRemove, removal } from './removal.ts';
 
 const KIND = 'vpc-part';
 
-const part = (id: string, label: string, identities?: Identity[]): Finding => ({
+const part = (id: string, label: string, context: DiagnosisContext, identities?: Identity[]): Finding => ({
   kind: KIND,
   id,
   label,
   identities,
   tier: 'manual',
-  evidence: ['It was made outside the stack. Whoever made it has to remove it.'],
+  evidence: [`${context.hasStack ? 'It was made outside the stack. ' : ''}Whoever made it has to remove it.`],
 });
 
 /** The physical ids of the stack's attachments between this VPC and this gateway. */
@@ -30,75 +34,121 @@ async function stackAttachments(gatewayId: string, vpcId: string, context: Diagn
   return (await Promise.all(matches)).flat();
 }
 
-const attachment = async (gatewayId: string, vpcId: string, context: DiagnosisContext): Promise<Finding> => ({
-  ...part(gatewayId, `the attachment of ${gatewayId} to ${vpcId}`, await stackAttachments(gatewayId, vpcId, context)),
-  scope: 'attachment',
-});
+async function attachment(gatewayId: string, vpcId: string, context: DiagnosisContext): Promise<Finding> {
+  const identities = await stackAttachments(gatewayId, vpcId, context);
+  return { ...part(gatewayId, `the attachment of ${gatewayId} to ${vpcId}`, context, identities), scope: 'attachment' };
+}
+
+/** A gateway that the stack knows of is not deleted in its place. Any other goes once nothing is left that could use it. */
+async function internetGateway(
+  gateway: ec2.InternetGateway,
+  vpcId: string,
+  context: DiagnosisContext,
+): Promise<Finding> {
+  const { InternetGatewayId: id = '' } = gateway;
+  const attached = await attachment(id, vpcId, context);
+  if (context.member({ id }) || attached.identities?.length) return attached;
+  const tags = tagsOf(gateway.Tags);
+  const thing = { type: INTERNET_GATEWAY, id, vpcId, label: `internet gateway ${withNameTag(id, tags)}` };
+  const [detaching, deleting] = [removal(context, { ...thing, type: GATEWAY_ATTACHMENT }), removal(context, thing)];
+  const step: Change = {
+    ...deleting,
+    summary: `Detach and delete ${thing.label}`,
+    permissions: [...detaching.permissions, ...deleting.permissions],
+    run: (aws, runContext) => detaching.run(aws, runContext).then(() => deleting.run(aws, runContext)),
+  };
+  return {
+    ...outsideNetworking(KIND, thing, context, { step }),
+    scope: 'attachment',
+    tags,
+    identities: [{ id }, { id: `IGW|${vpcId}` }],
+    after: (await network.interfacesIn(context.aws, vpcId)).map((eni) => eni.NetworkInterfaceId),
+  };
+}
+
+async function subnet(
+  { SubnetId: id = '', Tags }: ec2.Subnet,
+  vpcId: string,
+  context: DiagnosisContext,
+): Promise<Finding> {
+  if (context.member({ id })) return part(id, `subnet ${id}`, context);
+  const tags = tagsOf(Tags);
+  return {
+    ...outsideNetworking(KIND, { type: SUBNET, id, vpcId, label: `subnet ${withNameTag(id, tags)}` }, context),
+    type: SUBNET,
+    tags,
+    after: await network.memberIdsOf(context.aws, vpcId, id),
+  };
+}
 
 /** These seldom block, so they are looked for only once a delete has been refused. */
 async function rareGateways(vpcId: string, context: DiagnosisContext): Promise<Finding[]> {
   const client = context.aws.client(ec2.EC2Client);
   const [vpnGateways, egressOnly] = await Promise.all([
-    vpnGatewaysBy(context.aws, 'attachment.vpc-id', vpcId),
+    network.vpnGatewaysBy(context.aws, 'attachment.vpc-id', vpcId),
     collect(ec2.paginateDescribeEgressOnlyInternetGateways({ client }, {}), (page) => page.EgressOnlyInternetGateways),
   ]);
   return [
     ...(await Promise.all(
       vpnGateways
-        .filter((gateway) => attachedVpcIds(gateway).includes(vpcId))
+        .filter((gateway) => network.attachedVpcIds(gateway).includes(vpcId))
         .map(({ VpnGatewayId = '' }) => attachment(VpnGatewayId, vpcId, context)),
     )),
     ...egressOnly
       .filter(({ Attachments = [] }) => Attachments.some(({ VpcId }) => VpcId === vpcId))
-      .map(({ EgressOnlyInternetGatewayId: id = '' }) => part(id, `egress-only gateway ${id}`)),
+      .map(({ EgressOnlyInternetGatewayId: id = '' }) => part(id, `egress-only gateway ${id}`, context)),
   ];
 }
 
-async function vpcAssociations(groupId: string, context: DiagnosisContext): Promise<Finding[]> {
+/** Each holds both its security group and its VPC. */
+async function groupAssociations({ type, id }: Resource, context: DiagnosisContext): Promise<Finding[]> {
   const pages = ec2.paginateDescribeSecurityGroupVpcAssociations(
     { client: context.aws.client(ec2.EC2Client) },
-    { Filters: [{ Name: 'group-id', Values: [groupId] }] },
+    { Filters: [{ Name: type === VPC ? 'vpc-id' : 'group-id', Values: [id] }] },
   );
   return (await collect(pages, (page) => page.SecurityGroupVpcAssociations))
     .filter(({ State }) => State !== 'disassociated')
-    .map(({ VpcId = '' }) => ({
-      ...part(VpcId, `the association of ${groupId} with ${VpcId}`, [{ id: `${groupId}|${VpcId}` }]),
-      scope: groupId,
+    .map(({ GroupId, VpcId = '' }) => ({
+      ...part(type === VPC ? `${GroupId}|${VpcId}` : VpcId, `the association of ${GroupId} with ${VpcId}`, context, [
+        { id: `${GroupId}|${VpcId}` },
+      ]),
+      scope: GroupId,
     }));
 }
 
 async function find(resource: Resource, context: DiagnosisContext): Promise<Finding[]> {
   const { type, id } = resource;
-  const refused = resource.stack?.status === 'DELETE_FAILED' || context.subject.id === id;
-  if (
-    type === SECURITY_GROUP &&
-    context.subject.id === id &&
-    (await securityGroupsBy(context.aws, 'group-id', id))[0]?.GroupName === 'default'
-  ) {
-    return [{ ...part(id, `default security group ${id}`, []), evidence: ['It can only be deleted with its VPC.'] }];
+  const { aws } = context;
+  const isBare = context.isBareTarget(id);
+  const refused = resource.stack?.status === 'DELETE_FAILED' || isBare;
+  if (type === SECURITY_GROUP && isBare && (await network.securityGroupsBy.find(aws, id))?.GroupName === 'default') {
+    const finding = part(id, `default security group ${id}`, context, []);
+    return [{ ...finding, evidence: ['It can only be deleted with its VPC.'] }];
   }
-  if (type === SECURITY_GROUP) return refused ? vpcAssociations(id, context) : [];
+  if (type === SECURITY_GROUP) return refused ? groupAssociations(resource, context) : [];
   if (type === INTERNET_GATEWAY) {
     // Whoever deletes a bare gateway detaches it too.
-    const vpcId = context.subject.id === id ? undefined : (await locate(resource, context))?.vpcId;
+    const vpcId = isBare ? undefined : (await locate(resource, context))?.vpcId;
     return vpcId ? [await attachment(id, vpcId, context)] : [];
   }
-  const [subnets, gateways, rare] = await Promise.all([
-    subnetsBy(context.aws, 'vpc-id', id),
-    internetGatewaysBy(context.aws, 'attachment.vpc-id', id),
+  const [subnets, gateways, ...rare] = await Promise.all([
+    network.subnetsBy(aws, 'vpc-id', id),
+    network.internetGatewaysBy(aws, 'attachment.vpc-id', id),
     refused ? rareGateways(id, context) : [],
+    refused ? groupAssociations(resource, context) : [],
   ]);
-  return [
-    ...subnets.map(({ SubnetId = '' }) => part(SubnetId, `subnet ${SubnetId}`)),
-    ...(await Promise.all(gateways.map(({ InternetGatewayId = '' }) => attachment(InternetGatewayId, id, context)))),
-    ...rare,
-  ];
+  const usual = await Promise.all([
+    ...subnets.map((found) => subnet(found, id, context)),
+    ...gateways.map((found) => internetGateway(found, id, context)),
+  ]);
+  return [...usual, ...rare.flat()];
 }
 
 export const vpcParts: Kind = {
   name: KIND,
-  summary: 'A subnet, gateway attachment or security group association made outside the stack',
-  tiers: ['manual'],
+  summary:
+    'A subnet or internet gateway that no stack made, in a VPC that is being deleted. Any other gateway or attachment, and a security group association, is only named',
+  tiers: ['approval', 'manual'],
   reads: [
     'ec2:DescribeEgressOnlyInternetGateways',
     'ec2:DescribeInternetGateways',
@@ -106,6 +156,7 @@ export const vpcParts: Kind = {
     'ec2:DescribeSubnets',
     'ec2:DescribeVpnGateways',
   ],
-  prevention: 'Keep a VPC’s subnets and gateways in its own stack, or in one that imports it.',
+  changes: actionsToRemove(SUBNET, GATEWAY_ATTACHMENT, INTERNET_GATEWAY),
+  prevention: 'Declare subnets and gateways together with their VPC, so that they are deleted before it.',
   holders: { of: ofType(VPC, INTERNET_GATEWAY, SECURITY_GROUP), find },
 };

@@ -7,8 +7,7 @@ import { aboutInterface, unownedInterface } from '../network/unowned-interface.t
 import { findingFor, identitiesOf, type Owner, withEvidence } from './owner.ts';
 import { inOtherStacks, ownCandidates, perhapsOwn } from './perhaps-own.ts';
 
-export const OWNER_PREVENTION =
-  'Delete what runs in a network before the stack that made the network, or import the network so that CloudFormation refuses early.';
+export const OWNER_PREVENTION = 'Delete what runs in a network first, and declare that it depends on the network.';
 
 /** A service that puts interfaces in other people's VPCs. */
 export interface InterfaceOwner {

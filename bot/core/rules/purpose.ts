@@ -22,10 +22,18 @@ export const noFutileDamage: Rule = ({ subject }, blockers, graph) => {
   const holdsEverything = holdsStack.find((holder) => isManual(holder) && !holder.fromRetryCheck);
   const retry = blockers.find(({ step }) => step?.retry);
   const holdsRetry = retry && graph.prerequisitesOf(retry).find(isManual);
+  // What goes only because another blocker does, such as a load balancer's own group, is no reason to remove anything.
+  const companions = new Set(
+    blockers
+      .filter(({ leftoverOf = '', blocks }) => blocks.length === 0 && graph.standingFor(leftoverOf).length > 0)
+      .map(({ id }) => id),
+  );
 
   return (blocker) => {
     if (!blocker.step) return undefined;
-    const holders = blocker.blocks.map((id) => stuckBecauseOf.get(id));
+    const holders = blocker.blocks
+      .filter((id) => stuckBecauseOf.has(id) || !companions.has(id))
+      .map((id) => stuckBecauseOf.get(id));
     const obstacle =
       holdsEverything ??
       (isCostly(blocker) ? holdsRetry : undefined) ??

@@ -7,6 +7,7 @@ import {
   type Finding,
   identitiesOf,
   type Kind,
+  type ListedRef,
   type SkipProposal,
   withoutStep,
 } from '../../blockers/kind.ts';
@@ -16,9 +17,10 @@ import { exists } from '../../blockers/stack/existence.ts';
 import { withFailedLookup } from '../../blockers/unknown.ts';
 import type { Blocker, Step } from '../../core/blocker.ts';
 import { strictestTie } from '../../core/cluster.ts';
-import { unknownsIn, valueOf } from '../../core/facts.ts';
+import { type Ref, unknownsIn, valueOf } from '../../core/facts.ts';
 import { objectionTo, objectionToOwner } from '../../core/rules/checked.ts';
-import { hasKeepTag } from '../../core/tags.ts';
+import { hasKeepTag, managerTagIn } from '../../core/tags.ts';
+import { inspect } from '../../resources/index.ts';
 import type { MergedFinding } from '../discover.ts';
 import type { Checker } from './check.ts';
 import { KEPT } from './fact.ts';
@@ -46,7 +48,19 @@ async function checkedSkip({ skip: resource }: SkipProposal, context: DiagnosisC
   };
 }
 
-async function checkedChange(change: Change, { finding, covers }: MergedFinding, checker: Checker): Promise<Step> {
+/** The check has made this read too, and reports it if it fails. */
+async function managerNotes(ref: Ref | ListedRef, { aws, place }: DiagnosisContext): Promise<string[]> {
+  const found = 'listed' in ref ? ref.listed : await inspect(aws, ref, place).catch(() => undefined);
+  const tag = typeof found === 'object' && managerTagIn(found.tags);
+  return tag ? [`Its tags say that another tool manages it (${tag}), which may make it again.`] : [];
+}
+
+async function checkedChange(
+  change: Change,
+  { finding, covers }: MergedFinding,
+  context: DiagnosisContext,
+  checker: Checker,
+): Promise<Step> {
   const {
     run,
     touches: [first, ...others],
@@ -61,7 +75,8 @@ async function checkedChange(change: Change, { finding, covers }: MergedFinding,
     ...others.map((ref) => checker.checkTouched(ref, [])),
     ...[...affects, ...interfaces].map((ref) => checker.checkAffected(ref)),
   ]);
-  return { ...step, checked: checked.flat() };
+  const notes = [...(step.notes ?? []), ...(context.member(first) ? [] : await managerNotes(first, context))];
+  return { ...step, ...(notes.length > 0 && { notes }), checked: checked.flat() };
 }
 
 async function checkedStep(
@@ -72,7 +87,9 @@ async function checkedStep(
   const { step } = entry.finding;
   if (!step) return undefined;
   const { optIn } = declaringKind(entry.finding);
-  return 'skip' in step ? checkedSkip(step, context) : { ...(await checkedChange(step, entry, checker)), optIn };
+  return 'skip' in step
+    ? checkedSkip(step, context)
+    : { ...(await checkedChange(step, entry, context, checker)), optIn };
 }
 
 /** For what stays anyway, the stack's record and the tags are good enough to say whose it is. */
