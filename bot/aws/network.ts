@@ -208,6 +208,31 @@ export const vpnGatewaysBy = filteredRead<ec2.VpnGateway>(
   },
 );
 
+export const dhcpOptionsBy = filteredRead<ec2.DhcpOptions>(
+  'dhcp-options-id',
+  ({ DhcpOptionsId }) => DhcpOptionsId,
+  (aws, filter, values) =>
+    collect(ec2.paginateDescribeDhcpOptions(pages(aws), where(filter, values)), (page) => page.DhcpOptions),
+);
+
+export const prefixListsBy = filteredRead<ec2.ManagedPrefixList>(
+  'prefix-list-id',
+  ({ PrefixListId }) => PrefixListId,
+  (aws, filter, values) =>
+    collect(ec2.paginateDescribeManagedPrefixLists(pages(aws, 100), where(filter, values)), (page) =>
+      page.PrefixLists?.filter(({ State }) => State !== 'delete-complete'),
+    ),
+);
+
+export const transitRouteTablesBy = filteredRead<ec2.TransitGatewayRouteTable>(
+  'transit-gateway-route-table-id',
+  ({ TransitGatewayRouteTableId }) => TransitGatewayRouteTableId,
+  (aws, filter, values) =>
+    collect(ec2.paginateDescribeTransitGatewayRouteTables(pages(aws), where(filter, values)), (page) =>
+      page.TransitGatewayRouteTables?.filter(({ State }) => !hasEnded(State)),
+    ),
+);
+
 /** The VPCs that a virtual private gateway is attached to. It goes on listing those that it has left. */
 export const attachedVpcIds = ({ VpcAttachments = [] }: ec2.VpnGateway): string[] =>
   VpcAttachments.flatMap(({ VpcId, State }) => (VpcId && (State === 'attached' || State === 'attaching') ? VpcId : []));

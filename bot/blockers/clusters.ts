@@ -6,6 +6,7 @@ import type { Member, StackTree } from '../aws/stack-tree.ts';
 import {
   claimsIn,
   clusterOfGroup,
+  type ClusterLookup,
   type ClusterRecord,
   type ClusterTie,
   type ExistingCluster,
@@ -16,8 +17,11 @@ import {
   strictestTie,
 } from '../core/cluster.ts';
 import { STACK_TAG, type Tags } from '../core/tags.ts';
-import { DAY } from '../core/time.ts';
+import { DAY, HOUR } from '../core/time.ts';
 import { isSameAsRecorded } from '../resources/age.ts';
+
+/** EKS takes well under this to delete a cluster. */
+const MAX_DELETE_TIME = HOUR;
 
 function clusterRecordOf({ physicalId, resource }: Member, tree: StackTree): ClusterRecord {
   const { id, status, since } = resource.stack;
@@ -32,6 +36,11 @@ export class Clusters {
   private readonly searches = new Map<string, Promise<string[]>>();
   /** The stacks, deleted in the last day, that had clusters which are not this incident's own. */
   private readonly formerStacks = new Map<string, StackTree>();
+  /** The names of all the recorded clusters that are not this incident's own. */
+  private readonly others = new Set<string>();
+  private readonly lookUps = new Map<string, Promise<ClusterRecord | undefined>>();
+  /** The names that neither EKS nor any record knows. */
+  readonly unknown = new Set<string>();
 
   constructor(
     private readonly aws: Aws,
@@ -40,6 +49,7 @@ export class Clusters {
     private readonly tree?: StackTree,
     /** The other stacks that a person has chosen to delete with this one. */
     private readonly otherTrees: StackTree[] = [],
+    private readonly lookUp?: ClusterLookup,
   ) {
     const owned = tree ? clustersIn(tree).map((member) => clusterRecordOf(member, tree)) : [];
     for (const record of [...owned, ...remembered]) this.note(record);
@@ -47,7 +57,7 @@ export class Clusters {
 
   /** The incident's own, whose leftovers it clears. */
   get known(): ClusterRecord[] {
-    return [...this.records.values()].filter(({ name }) => !this.formerStacks.has(name));
+    return [...this.records.values()].filter(({ name }) => !this.others.has(name));
   }
 
   record(name: string): ClusterRecord | undefined {
@@ -109,8 +119,10 @@ export class Clusters {
     if (!cluster) return undefined;
     const vpcId = cluster.resourcesVpcConfig?.vpcId;
     const doomed = this.pendingMember(name) !== undefined && !(await this.isReplaced(name));
+    if (cluster.status === 'DELETING') await this.lookElsewhere(name);
     const record = this.record(name);
-    const underway = record && record.deletedAt === undefined && cluster.status === 'DELETING';
+    const isSame = record && record.deletedAt === undefined && record.vpcIds?.includes(vpcId ?? '') !== false;
+    const underway = isSame && cluster.status === 'DELETING';
     if (!doomed && !underway) return (await this.otherStackDeleting(name)) ? { vpcId, deletion: 'stack' } : { vpcId };
     this.note({ name, vpcIds: vpcId ? [vpcId] : undefined, createdAt: cluster.createdAt?.getTime() });
     return { vpcId, deletion: underway ? 'underway' : 'stack' };
@@ -126,13 +138,34 @@ export class Clusters {
     const member = clustersIn(tree).find(({ physicalId }) => physicalId === name);
     if (!tree || !member || this.record(name)) return;
     this.formerStacks.set(name, tree);
+    this.others.add(name);
     this.note(clusterRecordOf(member, tree));
+  }
+
+  private async lookElsewhere(name: string): Promise<void> {
+    if (!this.lookUp || this.record(name)) return;
+    const lookUp = this.lookUps.get(name) ?? this.lookUp(name);
+    this.lookUps.set(name, lookUp);
+    const record = await lookUp;
+    if (!record || this.record(name)) return;
+    this.others.add(name);
+    this.note(record);
+  }
+
+  /** For a name that EKS does not know. What is made under that name from now on is another cluster's. */
+  private async noteAbsence(name: string): Promise<void> {
+    if (!this.record(name)) await this.lookInDeletedStacks(name);
+    await this.lookElsewhere(name);
+    const record = this.record(name);
+    if (!record) this.unknown.add(name);
+    else if (record.deleteSeenAt !== undefined && record.deletedAt === undefined)
+      this.note({ name, deletedAt: Math.min(this.now, record.deleteSeenAt + MAX_DELETE_TIME) });
   }
 
   /** What has become of the cluster with this name, as seen from a thing that claims to be its. */
   async standingOf(name: string, thing: Origin = {}): Promise<Standing> {
     const existing = await this.existing(name);
-    if (!existing && !this.record(name)) await this.lookInDeletedStacks(name);
+    if (!existing) await this.noteAbsence(name);
     if (!existing && thing.vpcId && this.record(name)) await this.vpcsOf(name);
     return standingOf(thing, this.record(name), existing);
   }

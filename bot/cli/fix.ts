@@ -20,15 +20,20 @@ const isHeld = ({ state }: Job): boolean =>
   state.diagnosis.subject.phase !== 'live' &&
   state.diagnosis.blockers.some(({ tier }) => tier === 'manual');
 
+const isCluster = ({ state }: Job): boolean => state.diagnosis.subject.type === 'cluster';
+
 /** One stuck stack can hold another. So whenever some have gone, those that were held get another look. */
 async function fixAll(run: Run, jobs: FixJob[]): Promise<void> {
-  const fix = async (job: FixJob): Promise<void> => {
+  const fix = async (job: FixJob, isFirstCurrent: boolean): Promise<void> => {
     job.display.enter('under way');
-    job.state.outcome = await seeThrough(run, job, job.state.outcome ? undefined : job.first);
+    job.state.outcome = await seeThrough(run, job, isFirstCurrent && !job.state.outcome ? job.first : undefined);
     job.display.enter(job.state.outcome === 'finished' ? 'finished' : 'stopped');
   };
   for (let due = jobs; due.length > 0;) {
-    await run.together(due.map(fix));
+    // What a cluster has left may hold the other targets too, and is to be removed only once.
+    const others = due.filter((job) => !isCluster(job));
+    await run.together(others.map((job) => fix(job, true)));
+    await run.together(due.filter(isCluster).map((job) => fix(job, others.length === 0)));
     const haveSomeGone = due.some(({ state, first }) => state.outcome === 'finished' && !isFinished(first.diagnosis));
     due = haveSomeGone && run.terminal.now() < run.deadline ? due.filter(isHeld) : [];
   }
@@ -45,13 +50,15 @@ export async function fixCommand(
 
   return withRun(options, choice, terminal, json?.interrupted, async (run) => {
     const choiceWords = wordsFor(choice, run.regions.home.region);
-    const { readings, passedOver } = await firstReadings(run.regions, choice, terminal, run.progress);
+    const { readings, passedOver, clustersIn } = await firstReadings(run.regions, choice, terminal, run.progress);
     const diagnoses = readings.map(({ diagnosis }) => diagnosis);
     const nameOf = namesAmong(diagnoses);
     const jobs = readings.map((first) => {
       const name = nameOf(first.diagnosis);
-      const consent = consents.forTarget({ name, region: first.diagnosis.subject.region, hasBegun: false });
-      return { first, state: stateFrom(first), consent, display: run.progress.add(name) };
+      const { region } = first.diagnosis.subject;
+      const consent = consents.forTarget({ name, region, hasBegun: false });
+      const display = run.progress.add(name);
+      return { first, state: stateFrom(first), consent, display, otherClusters: clustersIn?.(region) };
     });
     const states = jobs.map(({ state }) => state);
     const report = (more = {}): object => progressJson(choice, states, run.deniedChanges, { passedOver, ...more });

@@ -1,7 +1,7 @@
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { shouldAnnounce, type JournalRecord } from '../incident/ports/store.ts';
 import type { ThreadEntry } from '../incident/ports/notifier.ts';
-import { parseTarget, type Target } from '../core/target.ts';
+import { clusterNameIn, parseTarget, type Target } from '../core/target.ts';
 import { count } from '../core/words.ts';
 import { wholeJournal } from '../store/store.ts';
 import { findDeployment } from './deployment.ts';
@@ -11,8 +11,14 @@ import { asJson, type ExitStatus, plain, type Terminal } from './terminal.ts';
 const RESULTS = { done: 'done', unfinished: 'begun', failed: 'failed', interrupted: 'outcome unknown' };
 
 /** A name matches every stack or cluster that has had it, and an id also matches the steps that removed it. */
-function isAbout({ target, entry }: JournalRecord, wanted: Target): boolean {
-  const names = [target.id, entry.subjectName, ...(entry.type === 'step' ? [entry.id] : [])];
+function isAbout({ target, parts = [], entry }: JournalRecord, wanted: Target): boolean {
+  const names = [
+    target.id,
+    ...parts,
+    ...parts.map(clusterNameIn),
+    entry.subjectName,
+    ...(entry.type === 'step' ? [entry.id] : []),
+  ];
   return (
     (wanted.region ?? target.region) === target.region &&
     names.some((name) => name.toLowerCase() === wanted.id.toLowerCase())

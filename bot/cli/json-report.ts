@@ -60,6 +60,7 @@ export function jsonReport(diagnosis: Diagnosis): Record<string, unknown> & { bl
     blockers: blockersIn(diagnosis).map(blockerJson),
     remnants: diagnosis.remnants?.map(({ type, id, label, how }) => ({ type, id, label, how })),
     prevention: diagnosis.prevention,
+    unknownClusters: diagnosis.unknownClusters,
   };
 }
 

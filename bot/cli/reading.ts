@@ -1,6 +1,7 @@
 // The command line's diagnoses, which ride out an outage.
 import type { Aws } from '../aws/aws.ts';
 import { describeFailure, isOutage } from '../aws/errors.ts';
+import type { ClusterLookup } from '../core/cluster.ts';
 import { uncheckedIn } from '../core/diagnosis.ts';
 import { emptyMemory, type Memory } from '../core/memory.ts';
 import { type Target, TargetError } from '../core/target.ts';
@@ -27,6 +28,8 @@ export interface Reader {
   terminal: Terminal;
   /** For a stack that `unstuck delete` has chosen. */
   authority?: () => Authority;
+  /** The clusters whose ARNs are among the other targets. */
+  otherClusters?: ClusterLookup;
 }
 
 /** Diagnoses share the request rates, so more at once would only make each one older by the time that it ends. */
@@ -40,7 +43,7 @@ interface Patience {
 }
 
 async function readThroughOutage(
-  { aws, terminal, authority }: Reader,
+  { aws, terminal, authority, otherClusters }: Reader,
   target: Target,
   memory: Memory,
   { pause, whileDown, whilePartlyDown }: Patience,
@@ -55,7 +58,13 @@ async function readThroughOutage(
     const reading = aws.fresh({ deadline: Math.min(lastMoment, now + MAX_READING_TIME) });
     let cause: string | undefined;
     try {
-      const examination = await diagnoseIn(reading, target, { actor: { type: 'user' }, ...authority?.(), memory, now });
+      const examination = await diagnoseIn(reading, target, {
+        actor: { type: 'user' },
+        ...authority?.(),
+        otherClusters,
+        memory,
+        now,
+      });
       [cause] = reading.calls?.sawOutage ? uncheckedIn(examination.diagnosis) : [];
       if (!cause || hasLasted('partlyDown', whilePartlyDown))
         return {
@@ -77,12 +86,13 @@ async function readThroughOutage(
 }
 
 /** An endpoint that has never answered is more likely wrong than down, so this gives up soon. */
-export async function firstReading(aws: Aws, target: Target, terminal: Terminal): Promise<Reading> {
+export async function firstReading(reader: Reader, target: Target): Promise<Reading> {
   const patience = { pause: 2 * SECOND, whileDown: SECOND, whilePartlyDown: SECOND };
-  const reading = await readThroughOutage({ aws, terminal }, target, emptyMemory(), patience);
+  const reading = await readThroughOutage(reader, target, emptyMemory(), patience);
   const { type, phase } = reading.diagnosis.subject;
   // An id that names nothing is more likely a typo, or the wrong region, than good news.
-  if (type === 'resource' && phase === 'deleted') throw new TargetError(`There is no ${target.id} in ${aws.region}.`);
+  if (type === 'resource' && phase === 'deleted')
+    throw new TargetError(`There is no ${target.id} in ${reader.aws.region}.`);
   return reading;
 }
 

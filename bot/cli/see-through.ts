@@ -1,5 +1,6 @@
 // The loop for one target: ask, take the steps, wait, and diagnose again.
 import { OutOfTimeError } from '../aws/calls.ts';
+import type { ClusterLookup } from '../core/cluster.ts';
 import type { Diagnosis } from '../core/diagnosis.ts';
 import { deniedIn, type Memory } from '../core/memory.ts';
 import { isEmptiedBy } from '../core/plan.ts';
@@ -50,6 +51,7 @@ export interface Job {
   consent: Consent;
   display: TargetProgress;
   chosen?: Chosen;
+  otherClusters?: ClusterLookup;
 }
 
 /** A long step pauses this often, so that the account is read again before it goes on. */
@@ -114,8 +116,13 @@ function actUnlessRefused(reading: Reading, approvals: Approval[], consent: Cons
 
 async function loop(run: Run, job: Job, first?: Reading): Promise<Outcome> {
   const { terminal, deniedChanges, poller, deadline } = run;
-  const { state, consent, display, chosen } = job;
-  const reader = { aws: run.regions.in(state.diagnosis.subject.region), terminal, authority: chosen?.authority };
+  const { state, consent, display, chosen, otherClusters } = job;
+  const reader = {
+    aws: run.regions.in(state.diagnosis.subject.region),
+    terminal,
+    authority: chosen?.authority,
+    otherClusters,
+  };
   const read = async (memory: Memory, earlier: Reading | TargetState): Promise<Reading> =>
     noteReading(
       job,

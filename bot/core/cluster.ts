@@ -11,6 +11,9 @@ export interface ClusterRecord {
   deleteSeenAt?: number;
 }
 
+/** Finds a cluster that is not the incident's own, but that the bot saw deleted or that a person has named. */
+export type ClusterLookup = (name: string) => Promise<ClusterRecord | undefined>;
+
 /** What EKS says about a name today. */
 export interface ExistingCluster {
   vpcId?: string;

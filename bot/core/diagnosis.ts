@@ -3,6 +3,7 @@ import type { Subnets } from './connectivity.ts';
 import type { CheckedResource, Ref } from './facts.ts';
 import type { Memory } from './memory.ts';
 import type { Tags } from './tags.ts';
+import type { Target } from './target.ts';
 
 /**
  * - `live`: nobody is deleting it.
@@ -10,9 +11,9 @@ import type { Tags } from './tags.ts';
  */
 export type Phase = 'live' | 'deleting' | 'failed' | 'rollback-failed' | 'deleted';
 
-/** What an incident is about: a root stack, or a resource or cluster that no stack owns. */
+/** What an incident is about: a root stack, a resource or cluster that no stack owns, or several of those in one VPC. */
 export interface Subject {
-  type: 'stack' | 'resource' | 'cluster';
+  type: Target['type'];
   /** A stack's or cluster's ARN, or an EC2 id. */
   id: string;
   name: string;
@@ -30,6 +31,8 @@ export interface Subject {
   /** Why nothing in it may be touched, as a sentence. */
   protection?: string;
   link?: string;
+  /** For `vpc-deletes`: the resources and clusters that somebody has tried to delete. The VPC need not be among them. */
+  parts?: Subject[];
 }
 
 /** How the provider of a custom resource or a third-party type failed, and where its message says that it logs. */
@@ -123,11 +126,13 @@ export interface Diagnosis {
   remnants?: Remnant[];
   /** One sentence on how to avoid this next time. */
   prevention?: string;
+  /** The ARNs that would make it known that the clusters which some blockers name are gone. EKS has no such clusters. */
+  unknownClusters?: string[];
 }
 
 /** A bare resource is its caller's to delete, so it is finished once nothing holds it. */
 export const isFinished = ({ subject, blockers }: Diagnosis): boolean =>
-  blockers.length === 0 && (subject.phase === 'deleted' || subject.type === 'resource');
+  blockers.length === 0 && (subject.phase === 'deleted' || (subject.phase === 'failed' && subject.type !== 'stack'));
 
 /** Each look-up that failed, as a sentence. */
 export const uncheckedIn = ({ blockers }: Diagnosis): string[] => [

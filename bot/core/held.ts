@@ -27,10 +27,11 @@ export interface Held {
 
 /** Up to `mostNamed` things of one type are named. More are counted. */
 export function heldIn({ subject, resources, blockers }: Diagnosis, mostNamed: number): (blocker: Blocker) => Held {
+  const isEc2 = subject.type !== 'stack' && subject.type !== 'cluster';
   const things = new Map<string, Thing>([
-    [subject.id, { label: subject.type === 'resource' ? subject.name : `the ${subject.type}` }],
+    [subject.id, { label: isEc2 ? subject.name : `the ${subject.type}` }],
     ...[...blockers, ...resources]
-      .filter(({ id }) => id !== subject.id || subject.type === 'resource')
+      .filter(({ id }) => id !== subject.id || isEc2)
       .map((thing) => [thing.id, thing] as const),
   ]);
   const sole = SINGULAR.filter((type) => [...things.values()].filter((thing) => thing.type === type).length === 1);

@@ -1,6 +1,7 @@
 /** What somebody points Unstuck at. An ARN or a console URL also tells the region. */
 export interface Target {
-  type: 'stack' | 'resource' | 'cluster';
+  /** `vpc-deletes` is only the bot's: the deletes in one VPC that no stack makes. Its id is the VPC's. */
+  type: 'stack' | 'resource' | 'cluster' | 'vpc-deletes';
   /** A stack's name or ARN, an EC2 id, or a cluster's ARN. A name that no stack has may turn out to be something else. */
   id: string;
   region?: string;
@@ -22,12 +23,20 @@ export const RESOURCE_TYPES: Record<string, string> = {
   acl: 'AWS::EC2::NetworkAcl',
 };
 
-/** These are targets only when a person names them, and a stack with such a name comes first. */
+/** These are targets too, but a stack with such a name comes first. */
 export const TARGET_TYPES: Record<string, string> = {
   ...RESOURCE_TYPES,
   eni: 'AWS::EC2::NetworkInterface',
   nat: 'AWS::EC2::NatGateway',
+  dopt: 'AWS::EC2::DHCPOptions',
+  pl: 'AWS::EC2::PrefixList',
+  'tgw-rtb': 'AWS::EC2::TransitGatewayRouteTable',
 };
+
+export const typeOfId = (id: string): string => TARGET_TYPES[id.slice(0, id.lastIndexOf('-'))] ?? '';
+
+/** A cluster's name, from its ARN. A name or an EC2 id stays as it is. */
+export const clusterNameIn = (id: string): string => id.split('/').at(-1) ?? id;
 
 const idPattern = (types: Record<string, string>): RegExp =>
   new RegExp(`^(${Object.keys(types).join('|')})-([0-9a-f]{8}|[0-9a-f]{17})$`, 'i');

@@ -3,6 +3,8 @@ import { type Blocker, isFirstDelete, isOnlyOrder, type Tier, TIERS } from './bl
 import { type Diagnosis, type Subject, uncheckedIn } from './diagnosis.ts';
 import { NOT_BEING_DELETED } from './rules/permission.ts';
 import { isStaying } from './rules/retry.ts';
+import { withNameTag } from './tags.ts';
+import { clusterNameIn } from './target.ts';
 import { count, listOf } from './words.ts';
 
 /** What is in the way. The retry is a step, and a failed look-up is said once, at the top. */
@@ -90,12 +92,26 @@ export const forPersonIn = (diagnosis: Diagnosis, most: number): string =>
 /** Gives a target's name, with its region if these targets are in several. */
 export function namesAmong(diagnoses: Diagnosis[]): (diagnosis: Diagnosis) => string {
   const showsRegion = new Set(diagnoses.map(({ subject }) => subject.region)).size > 1;
-  return ({ subject: { name, region } }) => (showsRegion ? `${name} in ${region}` : name);
+  return ({ subject }) => (showsRegion ? `${shownName(subject)} in ${subject.region}` : shownName(subject));
 }
 
-/** A deleted stack and a cluster are only found by ARN. */
-export const targetFor = ({ type, id, name, phase }: Subject): string =>
-  type === 'stack' && phase !== 'deleted' ? name : id;
+/** The words that point a command at it. A deleted stack and a cluster are only found by ARN. */
+export function targetsFor({ type, id, name, phase, parts }: Subject): string[] {
+  if (!parts) return [type === 'stack' && phase !== 'deleted' ? name : id];
+  const isVpcRefused = parts.some((part) => part.id === id && part.phase === 'failed');
+  const isMeantToGo = (part: Subject): boolean => (isVpcRefused ? part.id === id : part.phase === 'failed');
+  return parts.filter((part) => part.type === 'cluster' || isMeantToGo(part)).map((part) => part.id);
+}
+
+/** The start of a sentence that goes on with the command for clusters that EKS does not know. */
+export function ifClustersAreGone(arns: string[]): string {
+  const names = listOf(arns.map(clusterNameIn), Infinity);
+  return `If ${names} ${arns.length > 1 ? 'are deleted EKS clusters' : 'is a deleted EKS cluster'}`;
+}
+
+/** An EC2 id comes with its Name tag. */
+export const shownName = ({ type, name, tags }: Subject): string =>
+  type === 'stack' || type === 'cluster' ? name : withNameTag(name, tags);
 
 /** The stacks for an `unstuck delete` of a live stack: its importers, and then itself. None if it cannot go that way. */
 export function stacksToDelete(diagnosis: Diagnosis): string[] {

@@ -17,6 +17,7 @@ const NOUNS: Record<string, string> = {
   'AWS::EC2::VPCCidrBlock': 'CIDR block',
   'AWS::EC2::NatGateway': 'NAT gateway',
   'AWS::EC2::NetworkAcl': 'network ACL',
+  'AWS::EC2::DHCPOptions': 'DHCP option set',
   'AWS::EC2::EIP': 'Elastic IP',
   'Custom::AWSCDK-EKS-Cluster': 'cluster',
   'Custom::AWSCDK-EKS-FargateProfile': 'Fargate profile',

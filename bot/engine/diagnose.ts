@@ -6,28 +6,30 @@ import { ChosenStacks, type TeardownState } from '../blockers/chosen-stacks.ts';
 import { Clusters } from '../blockers/clusters.ts';
 import { DiagnosisContext } from '../blockers/context.ts';
 import type { Run } from '../blockers/kind.ts';
-import { locate } from '../blockers/network/locate.ts';
+import { locateTarget } from '../blockers/network/locate.ts';
 import type { Actionable, Blocker } from '../core/blocker.ts';
+import type { ClusterLookup } from '../core/cluster.ts';
 import { type Actor, type Diagnosis, hasChosen, type Resource, type Subject } from '../core/diagnosis.ts';
 import type { CheckedResource } from '../core/facts.ts';
 import { type Memory, rememberCluster } from '../core/memory.ts';
 import { applyRules } from '../core/rules/index.ts';
 import { isStaying } from '../core/rules/retry.ts';
-import type { Target } from '../core/target.ts';
+import { CLUSTER_NAME, clusterNameIn, type Target } from '../core/target.ts';
 import { HANG_AFTER } from '../core/time.ts';
 import { droppedBlockers } from './chosen/dropped.ts';
 import { stateBlockers } from './chosen/stack-state.ts';
 import { type Diagnosed, FRESH_FOR, hasChangedSince } from './confirm.ts';
 import { discover } from './discover.ts';
-import { ALL_KINDS } from './kinds.ts';
 import { withOwners } from './owners.ts';
 import { type Poll, pollFor } from './poll.ts';
-import { clusterNameIn, meaningOf, placeOf, rootStackFor } from './resolve.ts';
+import { preventionFor } from './prevention.ts';
+import { meaningOf, placeOf, rootStackFor } from './resolve.ts';
 import { remnantsOf } from './remnants.ts';
 import { failuresIn } from './reports/failures.ts';
 import { withReports } from './reports/index.ts';
 import { planRetry } from './retry/index.ts';
 import {
+  bareResource,
   readChosenStack,
   readClusterTarget,
   readStackTarget,
@@ -36,6 +38,7 @@ import {
   resourceTarget,
 } from './subjects.ts';
 import { readAhead, verify } from './verify/index.ts';
+import { readVpcDeletes } from './vpc-deletes.ts';
 
 /** What `unstuck delete` knows of a stack beyond the account. */
 export interface PlaceInTeardown extends TeardownState {
@@ -50,6 +53,11 @@ export interface DiagnoseOptions {
   /** How long a resource may be deleting before it counts as hanging. */
   hangAfter?: number;
   teardown?: PlaceInTeardown;
+  otherClusters?: ClusterLookup;
+  /** For `vpc-deletes`: what it is about, as this reading has found it. */
+  parts?: Subject[];
+  /** What the delete was called with. It only shapes the advice. */
+  tool?: string;
   /** Told what holds the resources that failed, before anything has been checked. */
   onFirstHolders?: (soFar: Diagnosis, labels: string[]) => void;
 }
@@ -74,7 +82,8 @@ interface SetDiagnosis extends Diagnosed {
   runs: [string, Run][];
 }
 
-async function readTarget(aws: Aws, typed: Target, actor: Actor): Promise<ResolvedTarget> {
+async function readTarget(aws: Aws, typed: Target, { actor, parts = [] }: DiagnoseOptions): Promise<ResolvedTarget> {
+  if (typed.type === 'vpc-deletes') return readVpcDeletes(aws, typed.id, await placeOf(aws, typed), parts);
   const target = await meaningOf(aws, typed);
   const place = target.type === 'stack' ? undefined : await placeOf(aws, target);
   const root = await rootStackFor(aws, target);
@@ -101,7 +110,14 @@ async function diagnoseSet(
   const { actor, memory, now, teardown, hangAfter = HANG_AFTER } = options;
   const named = subject.type === 'cluster' ? [{ name: subject.name }] : [];
   const otherChosen = new ChosenStacks(subject, teardown);
-  const clusters = new Clusters(aws, now, [...named, ...memory.clusters], tree, otherChosen.trees);
+  const clusters = new Clusters(
+    aws,
+    now,
+    [...named, ...memory.clusters],
+    tree,
+    otherChosen.trees,
+    options.otherClusters,
+  );
   const place = new Place(subject.account, subject.region);
   const vpcsWithFunctions = new Set(memory.vpcsWithFunctions);
   const context = new DiagnosisContext({
@@ -144,28 +160,31 @@ async function diagnoseSet(
   return { context, resources, blockers, remaining, runs: [...runs] };
 }
 
-/** The advice of the first kind in the list, which runs from causes to their side effects. */
-function preventionFor(blockers: Blocker[]): string | undefined {
-  // What is only waited for has done no harm, and what nobody is deleting has had no first time.
-  const causes = blockers.filter(({ proposedTier, hypothetical }) => proposedTier !== 'wait' && !hypothetical);
-  const [advice] = ALL_KINDS.flatMap(({ name, prevention: usual }) =>
-    causes.filter(({ kind }) => kind === name).flatMap(({ prevention = usual }) => prevention ?? []),
+/** A bare resource's own state and Name tag are known only once EC2 has been asked. */
+async function withResourceState(aws: Aws, diagnosis: Diagnosis): Promise<Diagnosis> {
+  const { subject, resources } = diagnosis;
+  if (subject.type !== 'resource') return diagnosis;
+  return locateTarget(aws, subject.id).then(
+    (found) => ({
+      ...diagnosis,
+      subject: found ? { ...subject, tags: found.tags } : { ...subject, phase: 'deleted' },
+      resources: resources.map((itself) => ({ ...itself, ...bareResource(itself.id, found?.tags) })),
+    }),
+    () => diagnosis, // The failed look-up is among the blockers.
   );
-  const lacksPermission = blockers.some(({ unknown }) => unknown?.startsWith('The permission '));
-  return advice ?? (lacksPermission ? 'Give Unstuck every read permission that its manual lists.' : undefined);
 }
 
-/** A bare resource's own state is known only once EC2 has been asked. */
-async function withResourceState(subject: Subject, { context, resources: [itself] }: SetDiagnosis): Promise<Subject> {
-  if (subject.type !== 'resource' || !itself) return subject;
-  return locate(itself, context).then(
-    (found) => (found ? { ...subject, tags: found.tags } : { ...subject, phase: 'deleted' }),
-    () => subject, // The failed look-up is among the blockers.
+function unknownClustersIn({ context: { clusters, place }, blockers }: SetDiagnosis): string[] {
+  const named = new Set(
+    blockers.flatMap(({ cluster, hypothetical }) => (cluster && !hypothetical ? cluster.name : [])),
   );
+  return [...named]
+    .filter((name) => clusters.unknown.has(name) && CLUSTER_NAME.test(name))
+    .map((name) => place.arn('eks', `cluster/${name}`));
 }
 
 async function examine(aws: Aws, target: Target, options: DiagnoseOptions): Promise<Examination> {
-  const { subject, resourceSets } = await readTarget(aws, target, options.actor);
+  const { subject, resourceSets } = await readTarget(aws, target, options);
   const answers = await Promise.all(resourceSets.map((resourceSet) => diagnoseSet(aws, subject, resourceSet, options)));
 
   // What holds both a dropped resource and a live one is reported once, with its step.
@@ -186,14 +205,16 @@ async function examine(aws: Aws, target: Target, options: DiagnoseOptions): Prom
   const [main] = answers;
   const tree = resourceSets[0]?.tree;
   const isHeld = subject.type === 'stack' && subject.phase !== 'live' && blockers.some((blocker) => isStaying(blocker));
+  const unknownClusters = [...new Set(answers.flatMap(unknownClustersIn))];
+  const diagnosis = await withResourceState(aws, {
+    subject,
+    resources: answers.flatMap(({ resources }) => resources),
+    blockers,
+    remnants: tree && subject.phase === 'deleted' ? remnantsOf(tree) : undefined,
+    ...(unknownClusters.length > 0 && { unknownClusters }),
+  });
   return {
-    diagnosis: {
-      subject: main ? await withResourceState(subject, main) : subject,
-      resources: answers.flatMap(({ resources }) => resources),
-      blockers,
-      remnants: tree && subject.phase === 'deleted' ? remnantsOf(tree) : undefined,
-      prevention: preventionFor(blockers),
-    },
+    diagnosis: { ...diagnosis, prevention: preventionFor(diagnosis, options.tool) },
     runs: new Map(answers.flatMap(({ runs }) => runs).toReversed()),
     memory: isHeld ? { ...memory, wasHeld: true } : memory,
     readAt: options.now,

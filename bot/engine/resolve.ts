@@ -8,7 +8,7 @@ import { Place } from '../aws/place.ts';
 import { describeStack, type KnownStack, listResources, newestStacks, stackOwning } from '../aws/stacks.ts';
 import { tagsOf } from '../aws/tags.ts';
 import { STACK_TAG } from '../core/tags.ts';
-import { CLUSTER_NAME, STACK_NAME, type Target, TARGET_ID, TargetError } from '../core/target.ts';
+import { CLUSTER_NAME, clusterNameIn, STACK_NAME, type Target, TARGET_ID, TargetError } from '../core/target.ts';
 import { listOf } from '../core/words.ts';
 
 export const callerAccount = once(async (aws) => {
@@ -18,8 +18,6 @@ export const callerAccount = once(async (aws) => {
 
 export const isBeingDeleted = ({ StackStatus = '' }: { StackStatus?: string }): boolean =>
   StackStatus.startsWith('DELETE_') || StackStatus === 'ROLLBACK_FAILED';
-
-export const clusterNameIn = (id: string): string => id.split('/').at(-1) ?? id;
 
 /** CloudFormation finds a deleted stack only by its ARN, and any stack only in its exact case. */
 async function searchByName(aws: Aws, name: string): Promise<KnownStack | undefined> {
@@ -50,6 +48,14 @@ export async function findStack(aws: Aws, nameOrArn: string): Promise<KnownStack
   return stack;
 }
 
+/** EKS forgets a deleted cluster, so its name alone could be a typo. Its ARN is taken at its word. */
+async function withClusterCommand(error: TargetError, aws: Aws, name: string): Promise<TargetError> {
+  const account = await callerAccount(aws).catch(() => undefined);
+  if (!account) return error;
+  const arn = new Place(account, aws.region).arn('eks', `cluster/${name}`);
+  return new TargetError(`${error.message} If it is a deleted EKS cluster, run: unstuck diagnose ${arn}`);
+}
+
 /** A name is a stack's if any stack has or had it. Otherwise it may be an EC2 id, or a cluster that EKS has now. */
 export async function meaningOf(aws: Aws, target: Target): Promise<Target> {
   const { type, id } = target;
@@ -67,7 +73,7 @@ export async function meaningOf(aws: Aws, target: Target): Promise<Target> {
             { cause },
           );
         }));
-      if (!cluster) throw error;
+      if (!cluster) throw CLUSTER_NAME.test(id) ? await withClusterCommand(error, aws, id) : error;
       return { ...target, type: 'cluster' };
     },
   );

@@ -7,8 +7,8 @@ import { memberFrom, readTree, type StackTree, withGroupId } from '../aws/stack-
 import { describeStack, type KnownStack, STACK_TYPE, stackOwning, wasDeleteCancelled } from '../aws/stacks.ts';
 import { tagsOf } from '../aws/tags.ts';
 import type { Phase, Resource, Subject } from '../core/diagnosis.ts';
-import { hasKeepTag, KEEP_TAG } from '../core/tags.ts';
-import { TARGET_TYPES } from '../core/target.ts';
+import { hasKeepTag, KEEP_TAG, type Tags, withNameTag } from '../core/tags.ts';
+import { typeOfId } from '../core/target.ts';
 import { nounFor } from '../core/words.ts';
 import { isBeingDeleted, placeOfArn } from './resolve.ts';
 
@@ -29,10 +29,16 @@ export interface ResolvedTarget {
   resourceSets: ResourceSet[];
 }
 
-function bareResource(id: string): Resource {
-  const type = TARGET_TYPES[id.split('-')[0] ?? ''] ?? '';
-  return { id, type, label: `${nounFor(type)} ${id}` };
+export function bareResource(id: string, tags: Tags = {}): Resource {
+  const type = typeOfId(id);
+  return { id, type, label: `${nounFor(type)} ${withNameTag(id, tags)}` };
 }
+
+export const bareCluster = (name: string): Resource => ({
+  id: name,
+  type: 'AWS::EKS::Cluster',
+  label: `cluster ${name}`,
+});
 
 function phaseOf({ root, stacks }: StackTree): Phase {
   if (!isBeingDeleted(root)) return 'live';
@@ -143,6 +149,8 @@ export async function readClusterTarget(aws: Aws, name: string, place: Place): P
     status: cluster?.status,
     tags: cluster?.tags ?? {},
   };
-  const itself = { id: name, type: 'AWS::EKS::Cluster', label: `cluster ${name}` };
-  return { subject, resourceSets: [phase === 'live' ? { toDelete: [itself], hypothetical: true } : { toDelete: [] }] };
+  return {
+    subject,
+    resourceSets: [phase === 'live' ? { toDelete: [bareCluster(name)], hypothetical: true } : { toDelete: [] }],
+  };
 }

@@ -20,7 +20,15 @@ export const BLOCKED_PARAMETERS = {
   DeleteInternetGateway: 'internetGatewayId',
   DeleteRouteTable: 'routeTableId',
   DeleteNetworkAcl: 'networkAclId',
+  DeleteNetworkInterface: 'networkInterfaceId',
+  DeleteNatGateway: 'natGatewayId',
+  DeleteDhcpOptions: 'dhcpOptionsId',
+  DeleteManagedPrefixList: 'prefixListId',
+  DeleteTransitGatewayRouteTable: 'transitGatewayRouteTableId',
 } as const;
+
+/** How EKS refuses DeleteCluster while something holds the cluster, and for deletion protection. */
+export const CLUSTER_REFUSALS = ['ResourceInUseException', 'InvalidRequestException'];
 
 /** One rule each, in every watched region. */
 export const EVENT_PATTERNS = {
@@ -49,6 +57,6 @@ export const EVENT_PATTERNS = {
   ClusterDelete: {
     source: ['aws.eks'],
     'detail-type': [API_CALL_EVENT],
-    detail: { eventName: ['DeleteCluster'], errorCode: [{ exists: false }] },
+    detail: { eventName: ['DeleteCluster'], errorCode: [{ exists: false }, ...CLUSTER_REFUSALS] },
   },
 } satisfies Record<string, EventPattern>;

@@ -3,18 +3,24 @@ import { parse, validate } from '@aws-sdk/util-arn-parser';
 import * as z from 'zod';
 import { Place } from '../aws/place.ts';
 import { OWN_TOKEN_PREFIX } from '../aws/stack-history.ts';
-import type { StackEvent } from '../incident/state/signals.ts';
+import type { Caller } from '../incident/state/incident.ts';
+import { fits } from '../incident/state/scope.ts';
+import type { DependencyViolation, StackEvent } from '../incident/state/signals.ts';
 import { CANCELLED_DELETE_PREFIXES } from '../core/reason.ts';
 import { STACK_TAG } from '../core/tags.ts';
-import { parseTarget, type Target } from '../core/target.ts';
+import { parseTarget, type Target, TARGET_ID } from '../core/target.ts';
 import { SECOND } from '../core/time.ts';
+import { capitalised } from '../core/words.ts';
 import { callerName, callerSchema } from '../incident/requester.ts';
 import type { ParsedEvent } from '../incident/wake.ts';
-import { API_CALL_EVENT, BLOCKED_PARAMETERS, RESOURCE_EVENT, STACK_EVENT } from './event-patterns.ts';
+import { API_CALL_EVENT, BLOCKED_PARAMETERS, CLUSTER_REFUSALS, RESOURCE_EVENT, STACK_EVENT } from './event-patterns.ts';
+import { toolIn } from './tools.ts';
 
 export interface Self {
   account: string;
   fixerRoleArn?: string;
+  /** Patterns of role names. */
+  ignoreCallers?: string[];
 }
 
 const time = z.iso.datetime({ offset: true }).transform(Date.parse);
@@ -40,6 +46,7 @@ const callDetail = z.object({
   awsRegion: z.string().optional(),
   errorCode: z.string().nullish(),
   userIdentity: callerSchema.default({}),
+  userAgent: z.string().catch(''),
   requestParameters: z.record(z.string(), z.unknown()).nullish(),
   responseElements: z.unknown().optional(),
 });
@@ -82,9 +89,27 @@ function parseStackEvent(event: Envelope): ParsedEvent | undefined {
   return { type: 'signal', target, signal: { type: 'stack-event', what, at: event.time, own } };
 }
 
-function parseDeleteCluster(call: Call, { account, region, time: eventTime }: Envelope): ParsedEvent | undefined {
-  if (call.errorCode) return undefined;
+function callerOf({ userIdentity, userAgent }: Call): Caller | undefined {
+  if (userIdentity.invokedBy?.endsWith('.amazonaws.com')) return { name: userIdentity.invokedBy, isService: true };
+  const name = callerName(userIdentity);
+  return name === undefined ? undefined : { name, tool: toolIn(userAgent) };
+}
+
+const refusalIn = (call: Call, event: Envelope): Omit<DependencyViolation, 'resource'> => ({
+  type: 'dependency-violation',
+  byCloudFormation: isCloudFormation(call),
+  at: call.eventTime ?? event.time,
+  caller: callerOf(call),
+});
+
+function parseDeleteCluster(call: Call, event: Envelope): ParsedEvent | undefined {
+  const { account, region } = event;
+  const isByStack = isCloudFormation(call) || isCdkProvider(call);
+  // A stack tells of its own failure.
+  if (call.errorCode && (isByStack || !CLUSTER_REFUSALS.includes(call.errorCode))) return undefined;
   const name = z.string().parse(call.requestParameters?.name);
+  const target = { account, region, ...parseTarget(new Place(account, region).arn('eks', `cluster/${name}`)) };
+  if (call.errorCode) return { type: 'signal', target, signal: { ...refusalIn(call, event), resource: target.id } };
   const {
     createdAt,
     resourcesVpcConfig,
@@ -92,11 +117,10 @@ function parseDeleteCluster(call: Call, { account, region, time: eventTime }: En
   } = deletedCluster.safeParse(call.responseElements).data?.cluster ?? {};
   const cluster = {
     name,
-    deleteSeenAt: call.eventTime ?? eventTime,
+    deleteSeenAt: call.eventTime ?? event.time,
     ...(createdAt !== undefined && { createdAt }),
     ...(resourcesVpcConfig && { vpcIds: [resourcesVpcConfig.vpcId] }),
   };
-  const target = { account, region, ...parseTarget(new Place(account, region).arn('eks', `cluster/${name}`)) };
   return {
     type: 'signal',
     target,
@@ -105,28 +129,39 @@ function parseDeleteCluster(call: Call, { account, region, time: eventTime }: En
       cluster,
       tags,
       by: callerName(call.userIdentity),
+      tool: toolIn(call.userAgent),
       byCloudFormation: isCloudFormation(call),
-      byUnknownStack: (isCloudFormation(call) || isCdkProvider(call)) && tags[STACK_TAG] === undefined,
+      byUnknownStack: isByStack && tags[STACK_TAG] === undefined,
     },
   };
 }
 
-function parseDependencyViolation(
-  call: Call,
-  { account, region }: Envelope,
-  { fixerRoleArn }: Self,
-): ParsedEvent | undefined {
-  const parameter = Object.entries(BLOCKED_PARAMETERS).find(([name]) => name === call.eventName)?.[1];
-  const isOwn = fixerRoleArn !== undefined && sessionOf(call)?.role === roleNameIn(fixerRoleArn);
-  if (!parameter || isOwn || !call.errorCode?.endsWith('DependencyViolation')) return undefined;
+/** CloudTrail wraps a newer call's parameters, and gives their names a capital. */
+function parameterOf({ eventName, requestParameters }: Call, name: string): unknown {
+  const wrapped = z.record(z.string(), z.unknown()).safeParse(requestParameters?.[`${eventName}Request`]).data;
+  return requestParameters?.[name] ?? wrapped?.[capitalised(name)];
+}
 
-  const byCloudFormation = isCloudFormation(call);
-  const { groupName, [parameter]: id } = call.requestParameters ?? {};
-  if (id === undefined && typeof groupName === 'string') {
-    return { type: 'security-group-by-name', name: groupName, account, region, byCloudFormation };
-  }
-  const target: Required<Target> = { ...parseTarget(z.string().parse(id)), account, region };
-  return { type: 'signal', target, signal: { type: 'dependency-violation', resource: target.id, byCloudFormation } };
+function parseDependencyViolation(call: Call, event: Envelope): ParsedEvent | undefined {
+  const { account, region } = event;
+  const parameter = Object.entries(BLOCKED_PARAMETERS).find(([name]) => name === call.eventName)?.[1];
+  if (!parameter || !call.errorCode?.endsWith('DependencyViolation')) return undefined;
+  const [given, name] = [parameterOf(call, parameter), parameterOf(call, 'groupName')];
+  const refusal = refusalIn(call, event);
+  if (given === undefined && typeof name === 'string')
+    return { type: 'security-group-by-name', name, account, region, refusal };
+  const id = z.string().regex(TARGET_ID, `${parameter} is no EC2 id`).parse(given).toLowerCase();
+  const target: Required<Target> = { type: 'resource', id, account, region };
+  return { type: 'signal', target, signal: { ...refusal, resource: id } };
+}
+
+/** What CloudFormation calls under somebody's role is part of a stack's delete, which `exclude` is for. */
+function isIgnored(call: Call, { fixerRoleArn, ignoreCallers = [] }: Self): boolean {
+  const role = sessionOf(call)?.role;
+  if (role === undefined) return false;
+  if (fixerRoleArn !== undefined && role === roleNameIn(fixerRoleArn))
+    return call.eventName !== 'DeleteCluster' || Boolean(call.errorCode);
+  return !isCloudFormation(call) && ignoreCallers.some((pattern) => fits(role, pattern));
 }
 
 /** Nothing for an event that is not Unstuck's business. It throws if the event is malformed. */
@@ -137,7 +172,6 @@ export function parseEvent(json: unknown, self: Self): ParsedEvent | undefined {
   if (event['detail-type'] !== API_CALL_EVENT) return undefined;
   const call = callDetail.parse(event.detail);
   const placed = { ...event, region: call.awsRegion ?? event.region };
-  return call.eventName === 'DeleteCluster'
-    ? parseDeleteCluster(call, placed)
-    : parseDependencyViolation(call, placed, self);
+  if (isIgnored(call, self)) return undefined;
+  return call.eventName === 'DeleteCluster' ? parseDeleteCluster(call, placed) : parseDependencyViolation(call, placed);
 }

@@ -35,6 +35,8 @@ export const workerSettings = z.strictObject({
   /** With `include`, only what matches is watched. `exclude` wins over it. */
   include: selector.optional(),
   exclude: selector.optional(),
+  /** Patterns of role names. Their refused deletes and their DeleteCluster calls wake nothing. */
+  ignoreCallers: z.array(text).default([]),
   /** The first that matches decides the channel. */
   routes: z.array(selector.extend({ channel: text })).default([]),
 });

@@ -1,4 +1,6 @@
-// Which stack deleted a cluster. CloudFormation stops saying so once the stack has gone, and the CDK's custom cluster
+// What incidents tell each other of deleted clusters.
+//
+// Which stack deleted one: CloudFormation stops saying so once the stack has gone, and the CDK's custom cluster
 // has no stack tag. So a stack's incident indexes its clusters in the table, and the stack's own records confirm it.
 import type { Aws } from '../aws/aws.ts';
 import { clustersIn } from '../aws/cluster-vpcs.ts';
@@ -6,11 +8,13 @@ import { Place } from '../aws/place.ts';
 import { readTree } from '../aws/stack-tree.ts';
 import { describeStack } from '../aws/stacks.ts';
 import type { ClusterRecord } from '../core/cluster.ts';
+import type { Memory } from '../core/memory.ts';
 import type { Target } from '../core/target.ts';
 import { MINUTE } from '../core/time.ts';
 import { isBeingDeleted } from '../engine/resolve.ts';
 import type { Store } from './ports/store.ts';
 import type { IncidentAccess } from './reconcile-context.ts';
+import type { Incident } from './state/incident.ts';
 
 /** Between CloudTrail's clock and CloudFormation's. */
 const CLOCK_SLACK = MINUTE;
@@ -42,4 +46,17 @@ export async function stackThatDeleted(
     ({ physicalId, resource }) => physicalId === name && deleteSeenAt <= resource.stack.since + CLOCK_SLACK,
   );
   return hadIt ? stack : undefined;
+}
+
+/** Tells the other incidents of each cluster that this reading has found gone. Without its VPC, its name would claim too much. */
+export async function shareDeletedClusters(
+  store: Pick<Store, 'shareCluster'>,
+  { target, memory: earlier }: Incident,
+  { clusters }: Memory,
+): Promise<void> {
+  const isComplete = ({ deletedAt, vpcIds }: ClusterRecord): boolean => deletedAt !== undefined && vpcIds !== undefined;
+  const isShared = ({ name, deletedAt }: ClusterRecord): boolean =>
+    earlier.clusters.some((known) => known.name === name && known.deletedAt === deletedAt && isComplete(known));
+  for (const cluster of clusters.filter((one) => isComplete(one) && !isShared(one)))
+    await store.shareCluster(target, cluster);
 }

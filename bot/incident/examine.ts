@@ -7,11 +7,11 @@ import { TargetError } from '../core/target.ts';
 import { MINUTE } from '../core/time.ts';
 import type { Examination } from '../engine/diagnose.ts';
 import { type BotSettings, isOutOfTime, type Needs } from './bot.ts';
-import { indexClusters } from './cluster-owner.ts';
+import { indexClusters, shareDeletedClusters } from './cluster-owner.ts';
 import { type FirstMessageAccess, type FirstMessageNeeds, showFirstHolders } from './first-message.ts';
 import { handOverIfOwned } from './hand-over.ts';
 import { applyPendingKeeps } from './keeps.ts';
-import { readAccount } from './read-account.ts';
+import { type AccountAccess, readAccount } from './read-account.ts';
 import type { IncidentAccess } from './reconcile-context.ts';
 import type { Incident } from './state/incident.ts';
 import { subjectOf } from './state/status.ts';
@@ -46,8 +46,7 @@ function actorFor(settings: BotSettings, { target: { id }, triggers }: Incident,
 }
 
 type ReadNeeds = FirstMessageNeeds & Needs<'aws' | 'waits' | 'timeLeft'>;
-type ReadAccess = FirstMessageAccess &
-  IncidentAccess<'accountRead' | 'readFailed' | 'handedOver' | 'signsDiagnosed', 'signals'>;
+type ReadAccess = FirstMessageAccess & AccountAccess & IncidentAccess<'accountRead' | 'readFailed'>;
 
 export interface ReadOptions {
   watchingSince: number;
@@ -59,9 +58,9 @@ async function read(
   bot: ReadNeeds,
   context: ReadAccess,
   { watchingSince, inFull = false }: ReadOptions,
-): Promise<Examination> {
+): Promise<Examination | undefined> {
   const { incident } = context;
-  const { memory } = incident;
+  const { target, memory, callers = [] } = incident;
   const now = bot.now();
   const actor = actorFor(bot.settings, incident, watchingSince);
   let showing: Promise<unknown> | undefined;
@@ -70,7 +69,9 @@ async function read(
     showing ??= showFirstHolders(bot, context, soFar, labels).catch(() => undefined);
   };
   try {
-    const options = { actor, memory, now, hangAfter: bot.waits.hang, onFirstHolders };
+    const otherClusters = (name: string) => bot.store.sharedCluster(target, name);
+    const tool = callers.findLast((caller) => caller.tool)?.tool;
+    const options = { actor, memory, now, hangAfter: bot.waits.hang, onFirstHolders, otherClusters, tool };
     return await readAccount(bot, context, options, inFull).finally(() => showing);
   } catch (error) {
     if (!(error instanceof TargetError)) throw error;
@@ -84,8 +85,9 @@ async function readOnce(bot: ReadNeeds, context: ReadAccess, options: ReadOption
   const hadWholeTime = bot.timeLeft() >= NEARLY_WHOLE_INVOCATION;
   try {
     const examination = await read(bot, context, options);
+    if (!examination || (await handOverIfOwned(bot, context, examination.diagnosis.subject))) return {};
     const { diagnosis, memory, readAt } = examination;
-    if (await handOverIfOwned(bot, context, diagnosis.subject)) return {};
+    await shareDeletedClusters(bot.store, context.incident, memory);
     const subject = { ...diagnosis.subject, tags: { ...formerTags, ...diagnosis.subject.tags } };
     const withFormerTags = { ...diagnosis, subject };
     context.apply.accountRead(withFormerTags, memory, readAt);

@@ -5,4 +5,6 @@ import type { Target } from '../core/target.ts';
 export const hashOf = (value: unknown): string =>
   createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 20);
 
-export const incidentIdOf = ({ account, region, id }: Required<Target>): string => hashOf([account, region, id]);
+/** The deletes in a VPC have another incident than a question about the VPC itself. */
+export const incidentIdOf = ({ type, account, region, id }: Required<Target>): string =>
+  hashOf([account, region, id, ...(type === 'vpc-deletes' ? [type] : [])]);

@@ -32,15 +32,23 @@ export async function applyPendingKeeps(
   return matched.length > 0;
 }
 
-/** The incidents that a stack's own network resources and clusters may have had. */
+/** The incidents that its network resources and clusters may have had. */
 function relatedIncidents({ target, memory, handedOverFrom }: Incident, { resources }: Diagnosis): string[] {
-  if (target.type !== 'stack') return [];
+  if (target.type !== 'stack' && target.type !== 'vpc-deletes') return [];
   const place = new Place(target.account, target.region);
   const ids = [
     ...resources.filter(({ type }) => Object.values(RESOURCE_TYPES).includes(type)).map(({ id }) => id),
     ...memory.clusters.map(({ name }) => place.arn('eks', `cluster/${name}`)),
   ];
-  return [...new Set([...handedOverFrom, ...ids.map((id) => incidentIdOf({ ...target, id }))])];
+  const vpcIds = [
+    ...resources.filter(({ isVpc }) => isVpc).map(({ id }) => id),
+    ...memory.clusters.flatMap((it) => it.vpcIds ?? []),
+  ];
+  const targets = [
+    ...ids.map((id) => ({ ...target, type: 'resource' as const, id })),
+    ...(target.type === 'stack' ? vpcIds : []).map((id) => ({ ...target, type: 'vpc-deletes' as const, id })),
+  ];
+  return [...new Set([...handedOverFrom, ...targets.map(incidentIdOf)])];
 }
 
 /** A name or a logical id can stand for another thing in another incident. An EC2 id or an ARN cannot. */

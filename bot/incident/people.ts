@@ -8,6 +8,7 @@ import { TargetError } from '../core/target.ts';
 import type { Click, Command, Person } from './ports/wake-up.ts';
 import { CANNOT_CHECK, checkApprover, NOT_AN_APPROVER } from './approvers.ts';
 import type { Needs } from './bot.ts';
+import { ownerOfQuestion } from './event-owner.ts';
 import { locate } from './locate.ts';
 import { askForSweeps } from './schedule.ts';
 import { wakeIncident } from './wake.ts';
@@ -72,7 +73,7 @@ async function ask(
   if (!target) return undefined;
   // Anybody may ask, so a user group that cannot be read need not keep them from an answer.
   const isApprover = await bot.notifier.isApprover(by).catch(() => false);
-  const id = await wakeIncident(bot, target, { type: 'asked', by, at, isApprover });
+  const id = await wakeIncident(bot, await ownerOfQuestion(bot, target), { type: 'asked', by, at, isApprover });
   return id ?? say(`This deployment of Unstuck is set not to watch ${target.id}.`);
 }
 

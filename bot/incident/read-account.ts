@@ -7,7 +7,9 @@ import { MINUTE } from '../core/time.ts';
 import { type DiagnoseOptions, diagnoseIn, type Examination } from '../engine/diagnose.ts';
 import { lookAtDelete } from '../engine/look.ts';
 import { stackSubject } from '../engine/subjects.ts';
+import { readParts } from '../engine/vpc-deletes.ts';
 import type { Needs } from './bot.ts';
+import { handOverOwnedParts } from './hand-over.ts';
 import { hashOf } from './ids.ts';
 import type { IncidentAccess } from './reconcile-context.ts';
 import { type Incident, isOpen } from './state/incident.ts';
@@ -53,16 +55,41 @@ async function look(
   return { examination: withoutSteps(seen.diagnosis, seen.memory, now) };
 }
 
-/** With `inFull`, as after a step, a cheap look is not enough. */
+type ReadNeeds = Needs<'settings' | 'store' | 'aws' | 'waits' | 'now'>;
+export type AccountAccess = IncidentAccess<'signsDiagnosed' | 'handedOver' | 'partsLeft', 'signals'>;
+
+async function diagnoseVpcDeletes(
+  bot: ReadNeeds,
+  aws: Aws,
+  context: AccountAccess,
+  options: DiagnoseOptions,
+): Promise<Examination | undefined> {
+  const { target, triggers, memory, clusterTags } = context.incident;
+  const seen = {
+    refused: triggers.blockedResources,
+    clusters: memory.clusters.map((record) => ({ ...record, tags: clusterTags?.[record.name] ?? {} })),
+  };
+  const unowned = await handOverOwnedParts(bot, aws, context, await readParts(aws, target, seen));
+  if (!unowned) return undefined;
+  // A resource that has gone has no tags to match, and leaves nothing to do.
+  const parts = unowned.filter(
+    (part) => (part.type === 'resource' && part.phase === 'deleted') || isWatched(bot.settings, part),
+  );
+  const clusters = memory.clusters.filter((record) => parts.some(({ name }) => name === record.name));
+  return diagnoseIn(aws, target, { ...options, parts, memory: { ...memory, clusters } });
+}
+
+/** With `inFull`, as after a step, a cheap look is not enough. Nothing if the incident has been handed over. */
 export async function readAccount(
-  bot: Needs<'settings' | 'aws' | 'waits'>,
-  context: IncidentAccess<'signsDiagnosed', 'signals'>,
+  bot: ReadNeeds,
+  context: AccountAccess,
   options: DiagnoseOptions,
   inFull: boolean,
-): Promise<Examination> {
+): Promise<Examination | undefined> {
   const { incident } = context;
   const { target } = incident;
   const aws = bot.aws(target.region);
+  if (target.type === 'vpc-deletes') return diagnoseVpcDeletes(bot, aws, context, options);
   const root = target.type === 'stack' ? await describeStack(aws, target.id) : undefined;
   const subject = root && stackSubject({ root, stacks: [root], members: [] });
   if (subject && !isWatched(bot.settings, subject) && !incident.shouldNotify)

@@ -22,10 +22,11 @@ import { announceJournal, type Reply, sendReplies, showIncident } from './publis
 import { type IncidentAccess, ReconcileContext } from './reconcile-context.ts';
 import { recoverSteps } from './recover.ts';
 import { findRequester } from './requester.ts';
+import { awaitsCluster, notificationDueAt } from './state/bare-deletes.ts';
 import { type Incident, isOpen } from './state/incident.ts';
 import { isWatched, type Scope } from './state/scope.ts';
 import { areAlreadySeen, type Signal } from './state/signals.ts';
-import { focusOn, subjectOf } from './state/status.ts';
+import { asShown, focusOn, subjectOf } from './state/status.ts';
 import { type StepsResult, stepsToTake, takeSteps } from './steps.ts';
 import { undecidedStopClick } from './stop-requests.ts';
 import type { PassFacts } from './view.ts';
@@ -72,7 +73,7 @@ function assess(
   const { settings } = bot;
   const before = context.incident;
   const capabilities = { acts: mayChangeThings(settings), hasApprovers: settings.approvers.length > 0 };
-  const options = { ...capabilities, scope: settings, hang: bot.waits.hang, now: bot.now() };
+  const options = { ...capabilities, scope: settings, waits: bot.waits, now: bot.now() };
   if (examination) context.apply.assessed(focusOn(examination.diagnosis, before.triggers), options);
   else context.apply.assessedUnread(problem, options);
   const { status, shouldNotify } = context.incident;
@@ -141,12 +142,13 @@ async function actUntilIdle(
 
 function answersToAskers(scope: Scope, incident: Incident, signals: Signal[], problem?: string): Reply[] {
   const subject = subjectOf(incident);
+  const { name } = asShown(subject);
   const outcome = incident.heldBy ? `is held by ${incident.heldBy}` : 'has been checked';
   const text =
     problem ??
     (isWatched(scope, subject)
-      ? `${subject.name} ${outcome}. Its message in Unstuck’s channel has the details.`
-      : `This deployment of Unstuck is set not to watch ${subject.name}.`);
+      ? `${name} ${outcome}. Its message in Unstuck’s channel has the details.`
+      : `This deployment of Unstuck is set not to watch ${name}.`);
   return signals.flatMap((signal) => (signal.type === 'asked' ? [{ to: signal.by, text }] : []));
 }
 
@@ -175,27 +177,32 @@ async function tellPeople(
 function nextCheck(
   bot: Needs<'waits' | 'now' | 'timeLeft'>,
   incident: Incident,
-  { tookWholeTime }: Reading,
+  { tookWholeTime, examination }: Reading,
 ): number | undefined {
   const { closedAt, undelivered, status, checks, failedReads } = incident;
   if (closedAt !== undefined && !(undelivered && bot.now() - closedAt < DELIVER_FOR)) return undefined;
   // After a reading that did not end, or took the whole time, the account's request rates get a rest.
   const ranOutOfTime = isOutOfTime(bot) && !tookWholeTime;
   if (closedAt === undefined && ranOutOfTime && failedReads === 0) return bot.now();
-  const awaitsPerson = !undelivered && !ranOutOfTime && status !== 'working' && incident.subject?.phase !== 'deleting';
-  return bot.now() + bot.waits.backOff(checks, awaitsPerson);
+  const isUntold = examination !== undefined && !incident.shouldNotify && incident.target.type !== 'stack';
+  const isGoingOn =
+    undelivered === true || ranOutOfTime || status === 'working' || incident.subject?.phase === 'deleting';
+  return Math.min(
+    bot.now() + bot.waits.backOff(checks, !isGoingOn && !isUntold),
+    isUntold ? notificationDueAt(examination.diagnosis, incident, bot.waits) : Infinity,
+    awaitsCluster(incident, bot.now()) ? bot.now() + bot.waits.offerAfter : Infinity,
+  );
 }
 
 /** Gives the time of the next check, if there is to be one. */
 async function reconcile(bot: PassNeeds, context: ReconcileContext, control: Control): Promise<number | undefined> {
   const { signals } = context;
-  const { nextCheckAt = 0, journal } = context.incident;
-  const nothingNew = areAlreadySeen(context.incident, signals) && journal.inFlight.length === 0;
+  const nothingNew = areAlreadySeen(context.incident, signals) && context.incident.journal.inFlight.length === 0;
   context.apply.signalsReceived(signals, bot.now(), bot.waits);
   context.markHandled(...signals.filter(({ type }) => type !== 'click'));
-  const { debounceUntil = 0 } = context.incident;
+  const { debounceUntil = 0, nextCheckAt } = context.incident;
   if (bot.now() < debounceUntil && !signals.some(({ type }) => type === 'click')) return debounceUntil;
-  if (nothingNew && bot.now() < nextCheckAt) return nextCheckAt;
+  if (nothingNew && bot.now() < (nextCheckAt ?? (isOpen(context.incident) ? 0 : Infinity))) return nextCheckAt;
 
   context.apply.passStarted();
   const { reading, replies } = await catchUp(bot, context, control.watchingSince);

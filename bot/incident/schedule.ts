@@ -9,7 +9,8 @@ import type { Needs } from './bot.ts';
 import { SEPARATE_MESSAGES } from './digest.ts';
 import { incidentIdOf } from './ids.ts';
 import { hasScope } from './state/scope.ts';
-import { currentRoute, isUnwatchedStack } from './unwatched-stacks.ts';
+import { currentRoute } from './routes.ts';
+import { isUnwatchedStack } from './unwatched-stacks.ts';
 import { wakeIncident } from './wake.ts';
 
 const STACKS_AT_ONCE = 4;

@@ -8,24 +8,12 @@ import { tagsOf } from '../aws/tags.ts';
 import { RESOURCE_TYPES, type Target } from '../core/target.ts';
 import { DAY } from '../core/time.ts';
 import { isBeingDeleted } from '../engine/resolve.ts';
-import type { BotSettings, Needs } from './bot.ts';
-import { hashOf } from './ids.ts';
-import type { EventRoute } from './ports/store.ts';
+import type { Needs } from './bot.ts';
+import { routeTo } from './routes.ts';
 import { hasScope, isWatched } from './state/scope.ts';
 
 /** Events about these are routed by their ids. */
 const ROUTED_TYPES = [STACK_TYPE, ...Object.values(RESOURCE_TYPES)];
-
-export const scopeHashOf = ({ include, exclude }: BotSettings): string => hashOf([include, exclude]);
-
-/** The saved route for a target's events, if it still holds. */
-export async function currentRoute(
-  bot: Needs<'settings' | 'store' | 'now'>,
-  target: Required<Target>,
-): Promise<EventRoute | undefined> {
-  const saved = await bot.store.savedRoute(target);
-  return saved?.scope === scopeHashOf(bot.settings) && bot.now() < saved.until ? saved : undefined;
-}
 
 /** An open incident of such a stack closes at its next check. */
 export async function isUnwatchedStack(
@@ -61,6 +49,6 @@ export async function ignoreDelete(
   await Promise.all(
     idsOf(CLUSTER_TYPES).map((name) => bot.store.indexCluster(place.arn('eks', `cluster/${name}`), stack)),
   );
-  const route = { scope: scopeHashOf(bot.settings), until: bot.now() + DAY };
+  const route = routeTo(bot, undefined, DAY);
   await Promise.all([stack.id, ...idsOf(ROUTED_TYPES)].map((id) => bot.store.saveRoute({ ...stack, id }, route)));
 }

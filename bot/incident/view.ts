@@ -1,11 +1,13 @@
 import { type Actionable, isActionable } from '../core/blocker.ts';
 import type { Diagnosis } from '../core/diagnosis.ts';
 import { channelFor } from './state/scope.ts';
-import { openOffers } from './state/status.ts';
+import { isGivenUp } from './state/bare-deletes.ts';
+import { asShown, openOffers } from './state/status.ts';
 import type { Controls, IncidentView } from './ports/notifier.ts';
 import { type Incident, isOpen } from './state/incident.ts';
 import { isOnCourse } from '../core/progress.ts';
 import { HANG_AFTER } from '../core/time.ts';
+import { listOf } from '../core/words.ts';
 import { approvalFor, offerOf } from '../core/rules/approval.ts';
 import { type BotSettings, mayChangeThings } from './bot.ts';
 import { hashOf } from './ids.ts';
@@ -38,6 +40,14 @@ function controlsOf(settings: BotSettings, incident: Incident, diagnosis: Diagno
   };
 }
 
+/** AWS's own calls only follow from somebody else's. */
+function callersOf({ callers = [], subject }: Incident): string | undefined {
+  if (subject?.type === 'stack' && subject.phase !== 'live') return undefined;
+  const people = callers.filter(({ isService }) => !isService);
+  const names = (people.length > 0 ? people : callers).map(({ name, tool }) => (tool ? `${name} with ${tool}` : name));
+  return listOf(names) || undefined;
+}
+
 export function viewOf(settings: BotSettings, incident: Incident, facts: PassFacts, now: number): IncidentView {
   const { diagnosis, problem, firstHolders, paused, undecidedClickBy, progress = [] } = facts;
   const { id, status, requestedBy, done, doneCount, dismissedBy, approvals, incompleteSteps } = incident;
@@ -54,11 +64,16 @@ export function viewOf(settings: BotSettings, incident: Incident, facts: PassFac
     channel: channelFor(settings, diagnosis.subject),
     accountName: settings.accountName,
     status,
-    diagnosis: { ...diagnosis, prevention: incident.prevention ?? diagnosis.prevention },
+    diagnosis: {
+      ...diagnosis,
+      subject: asShown(diagnosis.subject),
+      prevention: incident.prevention ?? diagnosis.prevention,
+    },
     problem,
     isOnCourse: isOnCourse(diagnosis, now, HANG_AFTER) && (takesSteps || !diagnosis.blockers.some(isActionable)),
     firstHolders,
-    requestedBy,
+    requestedBy: callersOf(incident) ?? requestedBy,
+    isGivenUp: (status === 'stopped' && isGivenUp(diagnosis, incident, now)) || undefined,
     done,
     doneCount,
     approved: Object.fromEntries(approved),

@@ -2,24 +2,39 @@
 import type { Aws } from '../aws/aws.ts';
 import { securityGroupsBy, vpcsBy } from '../aws/network.ts';
 import { hasScope, isExcluded } from './state/scope.ts';
-import type { Signal } from './state/signals.ts';
+import type { DependencyViolation, Signal } from './state/signals.ts';
 import { subjectOf } from './state/status.ts';
 import { newIncident } from './state/incident.ts';
 import { type Target, TargetError } from '../core/target.ts';
-import { STACK_TAG } from '../core/tags.ts';
 import { MINUTE } from '../core/time.ts';
-import { isBeingDeleted, resolveTarget, rootStackFor } from '../engine/resolve.ts';
 import type { Needs } from './bot.ts';
-import { stackThatDeleted } from './cluster-owner.ts';
+import { ownerOf } from './event-owner.ts';
 import { incidentIdOf } from './ids.ts';
-import { readSubject } from './locate.ts';
-import { currentRoute, ignoreDelete, isUnwatchedStack, scopeHashOf } from './unwatched-stacks.ts';
+import { currentRoute, routeTo } from './routes.ts';
+import { ignoreDelete, isUnwatchedStack } from './unwatched-stacks.ts';
+
+interface SignalEvent {
+  type: 'signal';
+  target: Required<Target>;
+  signal: Signal;
+}
+
+/** In a default VPC, a security group can be deleted by its name. */
+interface GroupByName {
+  type: 'security-group-by-name';
+  name: string;
+  account: string;
+  region: string;
+  refusal: Omit<DependencyViolation, 'resource'>;
+}
 
 /** What an EventBridge event comes to. */
-export type ParsedEvent =
-  | { type: 'signal'; target: Required<Target>; signal: Signal }
-  /** In a default VPC, a security group can be deleted by its name. */
-  | { type: 'security-group-by-name'; name: string; account: string; region: string; byCloudFormation: boolean };
+export type ParsedEvent = SignalEvent | GroupByName;
+
+type RouteNeeds = Needs<'settings' | 'store' | 'aws' | 'waits' | 'now'>;
+
+/** CloudFormation tries a resource for about 17 minutes. A name, too, soon stands for something else. */
+const SHORT_ROUTE_LASTS = 20 * MINUTE;
 
 /** Gives the incident's id, or nothing if its name is excluded. */
 export async function wakeIncident(
@@ -33,72 +48,76 @@ export async function wakeIncident(
   return initial.id;
 }
 
-async function securityGroupNamed(aws: Aws, name: string): Promise<string | undefined> {
+async function securityGroupNamed(
+  bot: RouteNeeds,
+  aws: Aws,
+  { name, account, region }: GroupByName,
+): Promise<string | undefined> {
+  const byName = { type: 'resource', id: `group-name/${name}`, account, region } as const;
+  const saved = await currentRoute(bot, byName);
+  if (saved) return saved.groupId;
   const [[vpc], groups] = await Promise.all([
     vpcsBy(aws, 'is-default', 'true'),
     securityGroupsBy(aws, 'group-name', name),
   ]);
-  return groups.find(({ VpcId, GroupName }) => VpcId === vpc?.VpcId && GroupName === name)?.GroupId;
+  const groupId = groups.find(({ VpcId, GroupName }) => VpcId === vpc?.VpcId && GroupName === name)?.GroupId;
+  await bot.store.saveRoute(byName, { ...routeTo(bot, undefined, SHORT_ROUTE_LASTS), groupId });
+  return groupId;
 }
 
-/** By the time a call's event arrives, its stack may have dropped the resource, or be gone. A tag or the index tells. */
-async function ownerOf(
-  bot: Needs<'store' | 'aws' | 'now'>,
-  aws: Aws,
-  { target, signal }: ParsedEvent & { type: 'signal' },
-): Promise<Required<Target>> {
-  const resolved = await resolveTarget(aws, target);
-  if (resolved.type === 'stack') return resolved;
-  const indexed =
-    signal.type === 'cluster-deleted' && (await stackThatDeleted(bot.store, aws, resolved.id, signal.cluster));
-  if (indexed) return indexed;
-  if (!('byCloudFormation' in signal && signal.byCloudFormation)) return resolved;
-  const { tags } = signal.type === 'cluster-deleted' ? signal : await readSubject(bot, resolved, resolved.region);
-  const stackId = tags[STACK_TAG];
-  const root = stackId === undefined ? undefined : await rootStackFor(aws, { type: 'stack', id: stackId });
-  // A live stack's incident would not look at what a cluster has left.
-  const isOwner = root && (resolved.type === 'resource' || isBeingDeleted(root));
-  return isOwner ? { ...resolved, type: 'stack', id: root.StackId } : resolved;
-}
-
-/** CloudFormation tries a resource for about 17 minutes. */
-const ROUTE_LASTS = 20 * MINUTE;
-
-/** Nothing for a stack that the deployment does not watch. Events that repeat are routed without a call. */
+/** Nothing for what the deployment does not watch. */
 async function watchedOwnerOf(
-  bot: Needs<'settings' | 'store' | 'aws' | 'now'>,
+  bot: RouteNeeds,
   aws: Aws,
-  event: ParsedEvent & { type: 'signal' },
+  { target, signal }: SignalEvent,
 ): Promise<Required<Target> | undefined> {
-  const { target, signal } = event;
-  const isRefusal = signal.type === 'dependency-violation' && signal.byCloudFormation;
-  const mayBeSaved = isRefusal || (target.type === 'stack' && hasScope(bot.settings));
-  const saved = mayBeSaved ? await currentRoute(bot, target) : undefined;
-  if (saved) return saved.stack;
-
-  const owner = await ownerOf(bot, aws, event);
-  const stack = (await isUnwatchedStack(bot, aws, owner)) ? undefined : owner;
-  if (!stack) await ignoreDelete(bot, aws, owner);
-  if (isRefusal && owner.type === 'stack')
-    await bot.store.saveRoute(target, { stack, scope: scopeHashOf(bot.settings), until: bot.now() + ROUTE_LASTS });
-  return stack;
+  const owner = await ownerOf(bot, aws, target, signal);
+  if (!owner || !(await isUnwatchedStack(bot, aws, owner))) return owner;
+  await ignoreDelete(bot, aws, owner);
+  return undefined;
 }
 
-export async function routeEvent(
-  bot: Needs<'settings' | 'store' | 'aws' | 'now'>,
+/** However often a caller is refused, the account is asked once where that goes, and the inbox gets only a few. */
+async function routeRefusal(
+  bot: RouteNeeds,
   aws: Aws,
-  event: ParsedEvent,
+  event: SignalEvent,
+  byCloudFormation: boolean,
 ): Promise<string | undefined> {
+  const { target, signal } = event;
+  const saved = await currentRoute(bot, target);
+  // CloudFormation's refusal may lead to a stack that no longer lists the resource.
+  const isUsable =
+    saved && (!byCloudFormation || (saved.passedOnAt === undefined && saved.stack?.type !== 'vpc-deletes'));
+  if (isUsable && (!saved.stack || bot.now() - (saved.passedOnAt ?? 0) < bot.waits.offerAfter)) return undefined;
+  const lasts = byCloudFormation || target.type === 'cluster' ? SHORT_ROUTE_LASTS : undefined;
+  const route = isUsable ? saved : routeTo(bot, await watchedOwnerOf(bot, aws, event), lasts);
+  const id = route.stack && (await wakeIncident(bot, route.stack, signal));
+  if (!byCloudFormation) await bot.store.saveRoute(target, { ...route, passedOnAt: bot.now() });
+  else if (!isUsable) await bot.store.saveRoute(target, route);
+  return id;
+}
+
+async function routeSignal(bot: RouteNeeds, aws: Aws, event: SignalEvent): Promise<string | undefined> {
+  const { target, signal } = event;
+  if (signal.type === 'dependency-violation') return routeRefusal(bot, aws, event, signal.byCloudFormation);
+  const saved = target.type === 'stack' && hasScope(bot.settings) ? await currentRoute(bot, target) : undefined;
+  const owner = saved ? saved.stack : await watchedOwnerOf(bot, aws, event);
+  // Only questions follow this route, since the name may pass to a cluster in another VPC.
+  if (owner?.type === 'vpc-deletes') await bot.store.saveRoute(target, routeTo(bot, owner, 0));
+  return owner && wakeIncident(bot, owner, signal);
+}
+
+export async function routeEvent(bot: RouteNeeds, aws: Aws, event: ParsedEvent): Promise<string | undefined> {
   if (event.type === 'security-group-by-name') {
-    const { name, account, region, byCloudFormation } = event;
-    const id = await securityGroupNamed(aws, name);
+    const { account, region, refusal } = event;
+    const id = await securityGroupNamed(bot, aws, event);
     if (id === undefined) return undefined;
-    const signal = { type: 'dependency-violation', resource: id, byCloudFormation } as const;
-    return routeEvent(bot, aws, { type: 'signal', target: { type: 'resource', id, account, region }, signal });
+    const target = { type: 'resource', id, account, region } as const;
+    return routeEvent(bot, aws, { type: 'signal', target, signal: { ...refusal, resource: id } });
   }
   try {
-    const target = await watchedOwnerOf(bot, aws, event);
-    return target && (await wakeIncident(bot, target, event.signal));
+    return await routeSignal(bot, aws, event);
   } catch (error) {
     // An event can outlive what it is about.
     if (error instanceof TargetError) return undefined;

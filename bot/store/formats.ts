@@ -1,4 +1,5 @@
 // How each stored value of an earlier format becomes today's. Every read from the table passes through here.
+import type { ClusterRecord } from '../core/cluster.ts';
 import type { Target } from '../core/target.ts';
 import type { CompletedStep, Headline, Status } from '../incident/ports/notifier.ts';
 import type { Digest, JournalRecord, RecordedStep, EventRoute } from '../incident/ports/store.ts';
@@ -15,6 +16,7 @@ export interface StoredValues {
   digest: Digest;
   digestLine: Headline;
   clusterStack: Required<Target>;
+  cluster: ClusterRecord;
   keep: PendingKeep;
   route: EventRoute;
 }
@@ -76,6 +78,7 @@ const FROM_FORMAT_1: { [Kind in keyof StoredValues]: (stored: never) => StoredVa
   digest: (digest: Digest) => digest,
   digestLine: (headline: Headline) => headline,
   clusterStack: (stack: Required<Target>) => stack,
+  cluster: (cluster: ClusterRecord) => cluster,
   keep: (keep: PendingKeep) => keep,
   route: (route: EventRoute) => route,
 };

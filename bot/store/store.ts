@@ -12,6 +12,9 @@ import { PAUSE_KEY, TABLE } from './table.ts';
 
 const JOURNAL_LIFETIME = 400 * DAY;
 
+/** The longer a name has been free, the likelier that a cluster outside EKS has taken it. */
+const DELETED_CLUSTER_LIFETIME = 7 * DAY;
+
 const INCIDENT = 'incident#';
 const DIGEST = 'digest#';
 const RECORD = 'record#';
@@ -24,6 +27,11 @@ const clusterKey = (clusterArn: string) => ({ pk: `cluster#${clusterArn}`, sk: '
 const routeKey = ({ account, region, id }: Required<Target>) => ({
   pk: `route#${account}/${region}/${id}`,
   sk: 'stack',
+});
+
+const deletedClusterKey = ({ account, region }: Required<Target>, name: string) => ({
+  pk: `clusters#${account}/${region}`,
+  sk: name,
 });
 
 const keepsKey = ({ account, region }: Required<Target>): string => `keeps#${account}/${region}`;
@@ -83,6 +91,16 @@ export function createStore(client: DynamoDBClient, tableName: string, now: () =
     async indexedStack(clusterArn) {
       const item = await items.get(clusterKey(clusterArn));
       return item && unpack('clusterStack', item);
+    },
+
+    shareCluster: (target, cluster) =>
+      items.put(deletedClusterKey(target, cluster.name), cluster, DELETED_CLUSTER_LIFETIME),
+
+    async sharedCluster(target, name) {
+      const item = await items.get(deletedClusterKey(target, name));
+      const cluster = item && unpack('cluster', item);
+      // DynamoDB takes days to remove what has expired.
+      return now() - (cluster?.deletedAt ?? 0) < DELETED_CLUSTER_LIFETIME ? cluster : undefined;
     },
 
     saveRoute: (target, route) => items.put(routeKey(target), route, DAY),

@@ -42,6 +42,15 @@ const approver = shaped(/^[UWS][A-Z0-9]{2,}$/, 'the id of a Slack user (U…) or
   /\d/.test(typed) ? typed.toUpperCase() : typed,
 );
 
+// CloudTrail names a role without its path. IAM allows a comma in a name, but here it is far more likely a list.
+const rolePattern = shaped(
+  /^[\w+=.@*-]{1,64}$/,
+  'one role’s name or ARN, in which * is any text',
+  (typed) =>
+    (/^arn:[a-z-]+:iam::\d{12}:role\/(?:\S*\/)?(?!\*$)([^/]+)$/.exec(typed) ??
+      /^arn:[a-z-]+:sts::\d{12}:assumed-role\/([^/]+)\/[^/]+$/.exec(typed))?.[1] ?? typed,
+);
+
 const selection = { names: z.array(text).optional(), tags: z.record(text, z.string().trim()).optional() };
 const selectsSomething = z.refine<{ names?: string[]; tags?: object }>(
   ({ names = [], tags = {} }) => names.length + Object.keys(tags).length > 0,
@@ -57,6 +66,7 @@ export const optionsSchema = z
     stackDeletionRole: shaped(/^arn:[a-z-]+:iam::\d{12}:role\/[\w+=,.@/-]+$/, 'one role’s ARN').optional(),
     include: selector.optional(),
     exclude: selector.optional(),
+    ignoreCallers: list(rolePattern).transform(distinct),
     routes: list(z.strictObject({ ...selection, channel }).check(selectsSomething)),
     regions: list(region).transform(distinct),
     trail: z.boolean().default(false),

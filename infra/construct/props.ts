@@ -38,6 +38,8 @@ export interface UnstuckProps {
   readonly include?: StackSelector;
   /** Ignore these stacks, even if they are included. */
   readonly exclude?: StackSelector;
+  /** Names of roles, such as a controller's or an account cleaner's, whose calls open no incident. `*` is any text. */
+  readonly ignoreCallers?: string[];
   /** The first route that matches a stack decides its channel. */
   readonly routes?: Route[];
   /** Further regions to watch. Each adds a small stack to the app. */

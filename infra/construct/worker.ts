@@ -22,12 +22,13 @@ interface WorkerParts {
 
 export function addWorker(scope: Construct, options: Options, parts: WorkerParts): Handler {
   const { queue, table, secretArn, forwarders } = parts;
-  const { slack, mode, optIns, stackDeletionRole, include, exclude, routes, accountName } = options;
+  const { slack, mode, optIns, stackDeletionRole, include, exclude, ignoreCallers, routes, accountName } = options;
   const home = Stack.of(scope);
   const fixerRoleArn = mode === 'observe' ? undefined : roleArn(scope, 'fixer');
   const settings: WorkerSettingsInput = {
     ...slack,
     ...{ mode, optIns, stackDeletionRole, include, exclude, routes, accountName, fixerRoleArn },
+    ...(ignoreCallers.length > 0 && { ignoreCallers }),
     account: home.account,
     regions: [home, ...forwarders].map(({ region }) => region),
     ownStacks: [home.stackId, ...forwarders.map(({ stackName }) => stackName)],
@@ -41,7 +42,7 @@ export function addWorker(scope: Construct, options: Options, parts: WorkerParts
     timeout: Duration.seconds(WORKER_TIMEOUT_SECONDS),
     logRetentionDays: options.logRetentionDays,
     settings,
-    growsWith: 'routes, include, exclude or slack.approvers, with name patterns or a user group',
+    growsWith: 'routes, include, exclude, ignoreCallers or slack.approvers, with name patterns or a user group',
   });
 
   allowLookUps(worker.role);

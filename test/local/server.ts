@@ -83,6 +83,7 @@ export async function startLocalServer({ port = 0, pollInterval, aws, slackApiUr
   const waits = {
     backOff: () => pollInterval,
     debounce: pollInterval,
+    offerAfter: pollInterval,
     hang: pollInterval,
     get sweep() {
       return Date.now() < sweepsFrom ? FIRST_SWEEP_AFTER : pollInterval;

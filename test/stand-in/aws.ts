@@ -175,7 +175,8 @@ export class Aws extends Cloud {
 
     const protocol = protocolFor(api);
     const { operation, input } = await protocol.read(request);
-    const caller = this.identities.callerOf(accessKeyId) ?? this.identities.person(ACCOUNT_ID);
+    const identity = this.identities.callerOf(accessKeyId) ?? this.identities.person(ACCOUNT_ID);
+    const caller = { ...identity, userAgent: request.headers['user-agent'] };
     const call: Call = {
       action: `${api.iamPrefix}:${operation}`,
       sdk: api.sdk,

@@ -25,6 +25,9 @@ export function stackEvent({ StackId, PhysicalResourceId, ...event }) {
   };
 }
 
+/** CloudTrail wraps the parameters of newer calls. */
+const WRAPPED = ['DeleteManagedPrefixList', 'DeleteNatGateway', 'DeleteTransitGatewayRouteTable'];
+
 /** CloudTrail's record of a call, for the calls that matter here: a refused EC2 delete, DeleteCluster and DeleteStack. */
 export function trailEvent({ sdk, operation, input, output, error }, { account, caller }: Context) {
   const refusedByEc2 = sdk === 'ec2' && error?.code === 'DependencyViolation';
@@ -43,9 +46,11 @@ export function trailEvent({ sdk, operation, input, output, error }, { account, 
       eventName: operation,
       awsRegion: account.region,
       sourceIPAddress: caller.invokedBy ?? '198.51.100.20',
-      userAgent: caller.invokedBy ?? 'aws-sdk',
+      userAgent: caller.invokedBy ?? caller.userAgent ?? '',
       ...(error && { errorCode: refusedByEc2 ? `Client.${error.code}` : error.code, errorMessage: error.message }),
-      requestParameters: Object.fromEntries(parameters),
+      requestParameters: WRAPPED.includes(operation)
+        ? { [`${operation}Request`]: input }
+        : Object.fromEntries(parameters),
       responseElements: output ? JSON.parse(JSON.stringify(output)) : null,
       requestID: account.cloud.uuid(),
       eventID: account.cloud.uuid(),

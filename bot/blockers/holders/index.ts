@@ -3,6 +3,7 @@ import pMap from 'p-map';
 import { describeStack, hasResource, type KnownStack, stackOwning } from '../../aws/stacks.ts';
 import type { Resource } from '../../core/diagnosis.ts';
 import { saysInUse, saysNotStabilized, saysThrottled } from '../../core/reason.ts';
+import { typeOfId } from '../../core/target.ts';
 import { capitalised } from '../../core/words.ts';
 import { HOLDER_ROWS, holderRowFor } from '../../resources/holders/index.ts';
 import type { Holder, Removal } from '../../resources/holders/row.ts';
@@ -94,7 +95,7 @@ function lookAt(resource: Resource, context: DiagnosisContext): Look {
   const { onlyOnceStuck, isShared } = holderRowFor(resource.type) ?? {};
   // A delete that was throttled has not been tried yet.
   const reason = reasonWithoutNames(resource);
-  const wasRefused = hasFailed(resource) && (saysInUse(reason) || !saysThrottled(reason));
+  const wasRefused = !resource.stack || (hasFailed(resource) && (saysInUse(reason) || !saysThrottled(reason)));
   if (!onlyOnceStuck || wasRefused || isHanging(resource, context)) return 'all';
   return isShared ? 'foreign' : 'none';
 }
@@ -130,7 +131,10 @@ const holderKind: Kind = {
   tiers: ['wait', 'manual'],
   reads: [],
   prevention: 'Declare what uses a resource together with it, so that it is deleted first.',
-  holders: { of: ({ type, stack }) => stack !== undefined && holderRowFor(type) !== undefined, find },
+  holders: {
+    of: ({ type, id, stack }) => (stack !== undefined || typeOfId(id) === type) && holderRowFor(type) !== undefined,
+    find,
+  },
   explains,
 };
 

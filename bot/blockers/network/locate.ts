@@ -1,8 +1,10 @@
 import type { Tag } from '@aws-sdk/client-ec2';
+import type { Aws } from '../../aws/aws.ts';
 import * as network from '../../aws/network.ts';
 import { tagsOf } from '../../aws/tags.ts';
 import type { Resource } from '../../core/diagnosis.ts';
 import type { Tags } from '../../core/tags.ts';
+import { typeOfId } from '../../core/target.ts';
 import type { DiagnosisContext } from '../context.ts';
 
 export const VPC = 'AWS::EC2::VPC';
@@ -26,7 +28,7 @@ export interface Located {
   tags: Tags;
 }
 
-type Locator = (id: string, context: DiagnosisContext) => Promise<Located | undefined>;
+type Locator = (id: string, context: Pick<DiagnosisContext, 'aws' | 'doomedVpcIds'>) => Promise<Located | undefined>;
 
 function locator<Item extends { Tags?: Tag[]; VpcId?: string }>(
   read: network.FilteredRead<Item>,
@@ -39,6 +41,13 @@ function locator<Item extends { Tags?: Tag[]; VpcId?: string }>(
     return item && { id, vpcId: vpcOf(item), tags: tagsOf(item.Tags) };
   };
 }
+
+const outsideVpcs =
+  <Item extends { Tags?: Tag[] }>(read: network.FilteredRead<Item>): Locator =>
+  async (id, { aws }) => {
+    const item = await read.find(aws, id);
+    return item && { id, tags: tagsOf(item.Tags) };
+  };
 
 const routeTable = locator(network.routeTablesBy);
 
@@ -58,6 +67,9 @@ const BY_ID: Record<string, Locator> = {
       vpcOf: (gateway) => gateway.Attachments?.[0]?.VpcId,
     },
   ),
+  'AWS::EC2::DHCPOptions': outsideVpcs(network.dhcpOptionsBy),
+  'AWS::EC2::PrefixList': outsideVpcs(network.prefixListsBy),
+  'AWS::EC2::TransitGatewayRouteTable': outsideVpcs(network.transitRouteTablesBy),
   [NETWORK_INTERFACE]: async (id, { aws }) => {
     const eni = await network.interfacesBy.find(aws, id);
     return eni && { id, vpcId: eni.VpcId, tags: tagsOf(eni.TagSet) };
@@ -100,6 +112,10 @@ export async function locate(resource: Resource, context: DiagnosisContext): Pro
   }
   return BY_ID[resource.type]?.(resource.id, context);
 }
+
+/** The same, for the id of a target. */
+export const locateTarget = async (aws: Aws, id: string): Promise<Located | undefined> =>
+  BY_ID[typeOfId(id)]?.(id, { aws, doomedVpcIds: [] });
 
 export async function vpcOf(resource: Resource, context: DiagnosisContext): Promise<string | undefined> {
   if (resource.type === VPC) return resource.id;

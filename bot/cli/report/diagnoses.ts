@@ -13,6 +13,7 @@ import {
   personLines,
   placeLine,
   uncheckedLines,
+  unknownClusterLines,
   verdictOn,
 } from './diagnosis.ts';
 import { type Line, line, type Report, styled } from './layout.ts';
@@ -64,7 +65,8 @@ export function diagnosesReport(
   const [only] = diagnoses;
   const nextFor = (diagnosis: Diagnosis, offersFix: boolean): Line[] =>
     canBeFixed(diagnosis) && !offersFix ? personLines(diagnosis) : nextLines(diagnosis, options);
-  if (only && !passedOver) return diagnosisReport(only, nextFor(only, !isFixing), now);
+  const unknownClusters = isFixing ? [] : unknownClusterLines(diagnoses, choiceWords, options);
+  if (only && !passedOver) return [...diagnosisReport(only, nextFor(only, !isFixing), now), unknownClusters];
   const nameOf = namesAmong(diagnoses);
   return [
     uncheckedLines(diagnoses),
@@ -78,5 +80,6 @@ export function diagnosesReport(
       [verdictOn(diagnosis, nameOf(diagnosis)), ...nextFor(diagnosis, false)],
       ...evidenceOn(diagnosis, now, diagnoses.slice(0, index)),
     ]),
+    unknownClusters,
   ];
 }

@@ -3,7 +3,15 @@ import { type Blocker, isActionable, isFirstDelete, isOnlyOrder } from '../../co
 import { type Diagnosis, notChecked, type Resource, type Subject, uncheckedIn } from '../../core/diagnosis.ts';
 import { describeRemnants } from '../../core/remnants.ts';
 import { durationOf } from '../../core/time.ts';
-import { forPersonIn, liveVerdict, stacksToDelete, tallyOf, targetFor } from '../../core/verdict.ts';
+import {
+  forPersonIn,
+  ifClustersAreGone,
+  liveVerdict,
+  shownName,
+  stacksToDelete,
+  tallyOf,
+  targetsFor,
+} from '../../core/verdict.ts';
 import { capitalised, listOf } from '../../core/words.ts';
 import type { CommonOptions } from '../session.ts';
 import { blockerParagraphs } from './blockers.ts';
@@ -38,7 +46,7 @@ function stateOf(diagnosis: Diagnosis): string {
   }
 }
 
-export function verdictOn(diagnosis: Diagnosis, name = diagnosis.subject.name): Line {
+export function verdictOn(diagnosis: Diagnosis, name = shownName(diagnosis.subject)): Line {
   const { type, cancelled } = diagnosis.subject;
   const tally = cancelled ? '' : tallyOf(diagnosis);
   const noun = type === 'resource' ? '' : `${capitalised(type)} `;
@@ -61,6 +69,17 @@ export function personLines(diagnosis: Diagnosis): Line[] {
   return labels ? [line(`Needs a person: ${labels}.`)] : [];
 }
 
+/** A person can vouch for a cluster that EKS no longer knows, by giving its ARN. `words` make the same choice again. */
+export function unknownClusterLines(diagnoses: Diagnosis[], words: string[], options: CommonOptions): Line[] {
+  const arns = [...new Set(diagnoses.flatMap(({ unknownClusters = [] }) => unknownClusters))].filter(
+    (arn) => !words.includes(arn),
+  );
+  if (arns.length === 0) return [];
+  const flagsAt = words.findIndex((word) => word.startsWith('--'));
+  const withArns = words.toSpliced(flagsAt < 0 ? words.length : flagsAt, 0, ...arns);
+  return [line(`${ifClustersAreGone(arns)}, say so by ARN.`), runLine(['fix', ...withArns], options)];
+}
+
 export const canBeFixed = ({ blockers }: Diagnosis): boolean =>
   blockers.some((blocker) => isActionable(blocker) || blocker.tier === 'wait');
 
@@ -68,7 +87,7 @@ export const canBeFixed = ({ blockers }: Diagnosis): boolean =>
 export function nextLines(diagnosis: Diagnosis, options: CommonOptions): Line[] {
   const { subject, blockers } = diagnosis;
   if (canBeFixed(diagnosis))
-    return [runLine(['fix', targetFor(subject)], options, subject.region), ...personLines(diagnosis)];
+    return [runLine(['fix', ...targetsFor(subject)], options, subject.region), ...personLines(diagnosis)];
   const stacks = blockers.length > 0 || subject.cancelled ? stacksToDelete(diagnosis) : [];
   if (stacks.length === 0 || !blockers.every(({ hypothetical }) => hypothetical)) return personLines(diagnosis);
   return [runLine(['delete', ...stacks, ...(subject.cancelled ? [] : ['--dry-run'])], options, subject.region)];

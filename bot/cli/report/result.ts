@@ -11,7 +11,16 @@ import type { RunOptions } from '../run.ts';
 import type { Outcome, TargetState } from '../see-through.ts';
 import { runLine } from './commands.ts';
 import type { Invocation } from './diagnoses.ts';
-import { canBeFixed, evidenceOn, nextLines, personLines, placeLine, uncheckedLines, verdictOn } from './diagnosis.ts';
+import {
+  canBeFixed,
+  evidenceOn,
+  nextLines,
+  personLines,
+  placeLine,
+  uncheckedLines,
+  unknownClusterLines,
+  verdictOn,
+} from './diagnosis.ts';
 import { type Line, line, type Report, styled } from './layout.ts';
 
 export interface Ending extends Invocation {
@@ -105,6 +114,7 @@ export function resultReport(ending: Ending): Report {
       only ? [] : verdictLines(diagnosis),
       ...evidenceOn(diagnosis, now, [...shown, ...open.slice(0, index)], permissions?.denied),
     ]),
+    verb === 'fix' ? unknownClusterLines(open, ending.choiceWords, options) : [],
     left.length > 0
       ? [line(`Left, because a stack that must go first is still there: ${listOf(left, Infinity)}.`)]
       : [],

@@ -1,6 +1,6 @@
 import type { Diagnosis } from '../../core/diagnosis.ts';
 import { durationOf } from '../../core/time.ts';
-import { causesIn, tallyOf, targetFor } from '../../core/verdict.ts';
+import { causesIn, tallyOf, targetsFor } from '../../core/verdict.ts';
 import { count, listOf } from '../../core/words.ts';
 import type { RegionScan } from '../../engine/scan.ts';
 import type { StuckStack } from '../../engine/stuck-stacks.ts';
@@ -30,7 +30,7 @@ function entry(title: string, diagnosis: Diagnosis, options: CommonOptions): Lin
     ...indented([
       line(causes.length > 0 ? `${tallyOf(diagnosis)}: ${names}.` : nothing),
       ...(cost > 0 ? [line(`About $${Math.ceil(cost)} a month, at us-east-1 list prices.`)] : []),
-      runLine(['diagnose', targetFor(subject)], options, subject.region),
+      runLine(['diagnose', ...targetsFor(subject)], options, subject.region),
     ]),
   ];
 }

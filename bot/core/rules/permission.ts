@@ -1,6 +1,7 @@
 // The rules that judge a blocker by itself: may this actor touch this thing at all?
 import type { Blocker, OptIn } from '../blocker.ts';
 import { hasChosen, type Situation } from '../diagnosis.ts';
+import type { Graph } from '../graph.ts';
 import { attemptNumber, deniedIn, touchesKept } from '../memory.ts';
 import { DAY } from '../time.ts';
 import { manual, needsApproval, type Rule } from './rule.ts';
@@ -9,22 +10,23 @@ export const INTENT_LASTS = DAY;
 const MAX_RETRIES = 5;
 const MAX_ATTEMPTS_PER_KIND = 8;
 
-/** When somebody asked for the deletion that this blocker is in the way of. */
-function requestTime({ subject, actor, memory }: Situation, blocker?: Blocker): number | undefined {
+/** When somebody asked for the deletion that a blocker is in the way of. `cluster` is the one that the blocker goes with. */
+function requestTime({ subject, actor, memory }: Situation, cluster?: string): number | undefined {
+  const deleteSeenAt = (name?: string) => memory.clusters.find((record) => record.name === name)?.deleteSeenAt;
   if (subject.type === 'resource' || subject.forced) return undefined;
+  if (subject.type === 'vpc-deletes') return deleteSeenAt(cluster);
   if (hasChosen(actor)) return actor.choseAt;
   if (subject.type === 'stack' && (subject.phase === 'deleting' || subject.phase === 'failed')) {
     return subject.requestedAt;
   }
   if (subject.phase !== 'deleted' && subject.phase !== 'deleting') return undefined;
-  const name = subject.type === 'cluster' ? subject.name : blocker?.cluster?.name;
-  return memory.clusters.find((cluster) => cluster.name === name)?.deleteSeenAt;
+  return deleteSeenAt(subject.type === 'cluster' ? subject.name : cluster);
 }
 
 /** Why nobody counts as having asked for the deletion, as a sentence. Nothing if somebody has. */
-export function missingIntent(situation: Situation, blocker?: Blocker): string | undefined {
+export function missingIntent(situation: Situation, cluster?: string): string | undefined {
   const { actor, now } = situation;
-  const requestedAt = requestTime(situation, blocker);
+  const requestedAt = requestTime(situation, cluster);
   if (requestedAt === undefined || now - requestedAt > INTENT_LASTS) {
     return 'No request to delete in the last 24 hours covers this, so a person decides.';
   }
@@ -34,10 +36,26 @@ export function missingIntent(situation: Situation, blocker?: Blocker): string |
   return undefined;
 }
 
-/** Rule 1. */
-export const intent: Rule = (situation) => (blocker) => {
-  const why = missingIntent(situation, blocker);
-  return why === undefined ? undefined : needsApproval(why);
+/** Each deleted cluster's leftovers, and what holds those, with that cluster's name. */
+function leftByClusters(blockers: Blocker[], graph: Graph): Map<Blocker, string> {
+  const left = new Map<Blocker, string>();
+  for (const blocker of blockers) {
+    if (blocker.leftoverOf !== undefined && blocker.cluster?.standing === 'gone')
+      left.set(blocker, blocker.cluster.name);
+  }
+  for (const [{ id }, name] of left) {
+    for (const holder of graph.holdersOf(id)) if (!left.has(holder)) left.set(holder, name);
+  }
+  return left;
+}
+
+/** Rule 1. A cluster's deletion is no request for whatever else is being deleted in its VPC. */
+export const intent: Rule = (situation, blockers, graph) => {
+  const left = situation.subject.type === 'vpc-deletes' ? leftByClusters(blockers, graph) : undefined;
+  return (blocker) => {
+    const why = missingIntent(situation, left ? left.get(blocker) : blocker.cluster?.name);
+    return why === undefined ? undefined : needsApproval(why);
+  };
 };
 
 export const NOT_BEING_DELETED = 'No delete is under way, so nothing is offered.';

@@ -4,9 +4,9 @@ import type { Aws } from '../../aws/aws.ts';
 import type { Regions } from '../../aws/regions.ts';
 import { type KnownStack, stackOwning } from '../../aws/stacks.ts';
 import type { Choice } from '../../core/choice.ts';
-import { type Target, TargetError } from '../../core/target.ts';
+import { clusterNameIn, type Target, TargetError } from '../../core/target.ts';
 import { listOf } from '../../core/words.ts';
-import { clusterNameIn, findStack, meaningOf, rootStackFor } from '../resolve.ts';
+import { findStack, meaningOf, rootStackFor } from '../resolve.ts';
 import {
   asPassedOver,
   checkCount,
@@ -34,7 +34,7 @@ const needsExactName = ({ StackName, Tags = [], Outputs = [] }: KnownStack): boo
 async function refusalOf(aws: Aws, target: Target): Promise<TargetError> {
   const stackId = target.type === 'cluster' ? await stackOwning(aws, clusterNameIn(target.id)) : undefined;
   const root = await rootStackFor(aws, stackId ? { type: 'stack', id: stackId } : target);
-  const what = { stack: 'a nested stack', resource: 'a resource', cluster: 'a cluster' }[target.type];
+  const what = target.type === 'stack' ? 'a nested stack' : `a ${target.type}`;
   const owner = root ? `Its root stack is ${root.StackName}.` : 'It belongs to no stack.';
   return new TargetError(`${target.id} is ${what}, and delete takes only root stacks. ${owner}`);
 }

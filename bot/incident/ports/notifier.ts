@@ -9,7 +9,7 @@ import type { Person } from './wake-up.ts';
  * - `needs-person`: nothing will change until somebody acts outside Slack.
  * - `undiagnosed`: the account could not be read. `problem` says why, and the diagnosis is the last good one, if any.
  * - `finished`: the subject is deleted and nothing is left, or nothing holds it any more.
- * - `stopped`: 24 hours have passed, and Unstuck no longer checks.
+ * - `stopped`: 24 hours have passed, or the caller has given up, and Unstuck no longer checks.
  */
 export type Status =
   'working' | 'needs-approval' | 'needs-person' | 'undiagnosed' | 'finished' | 'dismissed' | 'stopped';
@@ -43,8 +43,10 @@ export interface IncidentView {
   isOnCourse?: boolean;
   /** While the diagnosis is not finished: the labels of what holds the resources that failed. */
   firstHolders?: string[];
-  /** Who asked for the delete, as CloudTrail names them. */
+  /** Who asked for the delete, as CloudTrail names them, and with which tool. */
   requestedBy?: string;
+  /** It has stopped because nobody is trying the delete any more. */
+  isGivenUp?: boolean;
   /** The latest completed steps, oldest first, and how many there are in all. */
   done: CompletedStep[];
   doneCount: number;

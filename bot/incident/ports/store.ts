@@ -1,4 +1,5 @@
 // What the engine needs to keep, and the interface through which it does.
+import type { ClusterRecord } from '../../core/cluster.ts';
 import type { Target } from '../../core/target.ts';
 import type { Incident, PendingKeep } from '../state/incident.ts';
 import type { Signal } from '../state/signals.ts';
@@ -9,6 +10,8 @@ export interface JournalRecord {
   incident: string;
   number: number;
   target: Required<Target>;
+  /** The ids of the resources and clusters whose deletes share the incident. */
+  parts?: string[];
   entry: ThreadEntry;
   step?: RecordedStep;
 }
@@ -34,8 +37,12 @@ export const shouldAnnounce = ({ entry, step }: JournalRecord): boolean =>
 
 /** Where the events about one resource or stack go for a while, so that each does not cost calls to the account. */
 export interface EventRoute {
-  /** Absent if the deployment does not watch the stack. */
+  /** The target of their incident, which need not be a stack. Absent if the deployment does not watch it. */
   stack?: Required<Target>;
+  /** When a refusal was last passed on. */
+  passedOnAt?: number;
+  /** For the name of a default VPC's security group. */
+  groupId?: string;
   /** A hash of the deployment's `include` and `exclude` at the time. */
   scope: string;
   until: number;
@@ -94,6 +101,10 @@ export interface Store {
   /** The root stack that most recently had a cluster with this ARN while it was being deleted. */
   indexCluster(clusterArn: string, stack: Required<Target>): Promise<void>;
   indexedStack(clusterArn: string): Promise<Required<Target> | undefined>;
+
+  /** What one incident has seen of a cluster's deletion, for the others in the target's account and region. */
+  shareCluster(target: Required<Target>, cluster: ClusterRecord): Promise<void>;
+  sharedCluster(target: Required<Target>, name: string): Promise<ClusterRecord | undefined>;
 
   saveRoute(target: Required<Target>, route: EventRoute): Promise<void>;
   savedRoute(target: Required<Target>): Promise<EventRoute | undefined>;

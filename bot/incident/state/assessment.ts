@@ -1,13 +1,14 @@
 // Transitions that decide how an incident stands, whether it stays open, and whether people are notified.
 import type { Diagnosis } from '../../core/diagnosis.ts';
-import { close, type Incident, isClosedUnfinished, isOpen, WATCH_FOR } from './incident.ts';
+import { isGivenUp, stalePartsOf } from './bare-deletes.ts';
+import { close, type Incident, isClosedUnfinished, isOpen, type Waits, WATCH_FOR } from './incident.ts';
+import { partsLeft } from './refusals.ts';
 import { isWatched, type Scope } from './scope.ts';
 import { type Capabilities, heldByIn, isOnlyAQuestion, needsNotification, statusOf, subjectOf } from './status.ts';
 
 export interface AssessmentOptions extends Capabilities {
   scope: Scope;
-  /** How long a resource may be deleting before it counts as hanging. */
-  hang: number;
+  waits: Waits;
   now: number;
 }
 
@@ -25,7 +26,7 @@ export function assessedUnread(incident: Incident, problem: string | undefined, 
 }
 
 export function assessed(before: Incident, diagnosis: Diagnosis, options: AssessmentOptions): Incident {
-  const { scope, hang, now } = options;
+  const { scope, waits, now } = options;
   const status = statusOf(diagnosis, before, options, now);
   const incident = { ...before, heldBy: heldByIn(diagnosis) };
   if (!isOpen(incident)) {
@@ -37,13 +38,18 @@ export function assessed(before: Incident, diagnosis: Diagnosis, options: Assess
 
   // The first advice is about the cause. Later advice would be about whatever happened to be left.
   const hasCause = diagnosis.blockers.some(({ tier, step, unknown }) => tier !== 'wait' && !step?.retry && !unknown);
+  // Without a stack, an early reading may show only what the caller has yet to delete.
+  const firstAdvice = incident.shouldNotify || diagnosis.subject.type === 'stack' ? incident.prevention : undefined;
   const updated = {
     ...incident,
     status,
-    prevention: incident.prevention ?? (hasCause ? diagnosis.prevention : undefined),
-    shouldNotify: incident.shouldNotify || needsNotification(diagnosis, incident.triggers, now, hang),
+    prevention: firstAdvice ?? (hasCause ? diagnosis.prevention : undefined),
+    shouldNotify: incident.shouldNotify || needsNotification(diagnosis, incident, now, waits),
     checks: status === incident.status ? incident.checks : 0,
   };
   const isOver = status === 'finished' || isOnlyAQuestion(diagnosis, incident.triggers);
-  return isOver ? close(updated, status, now) : stopIfOverdue(updated, options);
+  if (isOver) return close(updated, status, now);
+  const stale = stalePartsOf(diagnosis, incident, now);
+  if (stale.length > 0) return { ...partsLeft(updated, stale), checks: 0 };
+  return isGivenUp(diagnosis, incident, now) ? close(updated, 'stopped', now) : stopIfOverdue(updated, options);
 }

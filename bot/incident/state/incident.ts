@@ -12,8 +12,10 @@ export const WATCH_FOR = DAY;
 export interface Waits {
   /** Until the next check, after this many in which nothing changed. */
   backOff(checks: number, awaitsPerson: boolean): number;
-  /** How long a refused delete is left to its caller. */
+  /** How long a refused delete is left to its caller, where no click would help. */
   debounce: number;
+  /** The same, where one would. */
+  offerAfter: number;
   sweep: number;
   hang: number;
 }
@@ -22,6 +24,8 @@ export const WAITS: Waits = {
   // CloudFormation gives up on a blocked resource after about 17 minutes, so work in progress is checked well within that.
   backOff: (checks, awaitsPerson) => Math.min(30 * SECOND * 2 ** checks, (awaitsPerson ? 30 : 4) * MINUTE),
   debounce: 10 * MINUTE,
+  // The schedule adds up to a minute.
+  offerAfter: 45 * SECOND,
   sweep: 15 * MINUTE,
   hang: HANG_AFTER,
 };
@@ -34,12 +38,28 @@ export interface Triggers {
   asked?: boolean;
   /** An export stopped its delete. */
   cancelled?: boolean;
-  /** EC2 refused to delete these. */
+  /** AWS refused to delete these: EC2 ids, and clusters' ARNs. */
   blockedResources: string[];
   /** An event has told of this delete, so it was not already stuck when Unstuck was deployed. */
   eventReceived?: boolean;
   /** It is one of many that were. */
   backlog?: boolean;
+}
+
+/** Who made a call, as CloudTrail names them, and with what. */
+export interface Caller {
+  name: string;
+  tool?: string;
+  /** An AWS service made the call by itself. */
+  isService?: boolean;
+}
+
+/** When the bot heard that somebody other than CloudFormation could not delete a resource. */
+export interface Refusal {
+  firstAt: number;
+  lastAt: number;
+  /** It was dismissed, and the incident has since opened again for something else. */
+  isDismissed?: boolean;
 }
 
 /** An approver's "Keep this", for a blocker that no reading has listed since. */
@@ -57,6 +77,14 @@ interface IncidentFields {
   subject?: Subject;
   /** A deleted cluster's tags, from its DeleteCluster call. */
   formerTags?: Tags;
+  /** The same for `vpc-deletes`, by cluster name. */
+  clusterTags?: Record<string, Tags>;
+  /** By the ids of `triggers.blockedResources`. */
+  refusals?: Record<string, Refusal>;
+  /** The latest, where no stack is deleting. */
+  callers?: Caller[];
+  /** How often in a row it has found nothing in the way, and the same delete has been refused again. */
+  fruitlessChecks?: number;
   heldBy: string;
   prevention?: string;
   triggers: Readonly<Triggers>;
@@ -74,6 +102,8 @@ interface IncidentFields {
   /** A closed incident takes no step and is not checked. */
   closedAt?: number;
   dismissedBy?: string;
+  /** For `vpc-deletes` that has opened again for something else: when it was last dismissed. */
+  formerDismissalAt?: number;
   /** Nothing is read before this time. */
   debounceUntil?: number;
   readAt?: number;
@@ -176,23 +206,29 @@ export const watchAgain = (incident: Incident, now: number): Incident => ({
   checks: 0,
 });
 
+/** Slack may still be owed the end of the old message, which is then used again. */
+export const withNewMessage = (incident: Incident): Incident =>
+  incident.undelivered
+    ? incident
+    : {
+        ...incident,
+        done: [],
+        doneCount: 0,
+        prevention: undefined,
+        shouldNotify: false,
+        message: undefined,
+        digest: undefined,
+        bypassesDigest: undefined,
+        shown: undefined,
+      };
+
 /** Like `watchAgain`, but a new failure gets a new message: nobody would see an edit to a finished or old one. */
 export function reopen(incident: Incident, now: number): Incident {
   const watched = watchAgain(incident, now);
   if (incident.closedAt === undefined || incident.undelivered) return watched;
   if (isClosedUnfinished(incident) && now - incident.closedAt < DAY) return watched;
-  return {
-    ...watched,
-    triggers: isClosedUnfinished(incident) ? { ...incident.triggers, backlog: false } : { blockedResources: [] },
-    done: [],
-    doneCount: 0,
-    prevention: undefined,
-    shouldNotify: false,
-    message: undefined,
-    digest: undefined,
-    bypassesDigest: undefined,
-    shown: undefined,
-  };
+  const triggers = isClosedUnfinished(incident) ? { ...incident.triggers, backlog: false } : { blockedResources: [] };
+  return withNewMessage({ ...watched, triggers, callers: undefined });
 }
 
 /** Takes the engine's memory. Whatever that holds, nothing is ever unkept, and `wasHeld` is never cleared. */

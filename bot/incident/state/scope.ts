@@ -15,10 +15,10 @@ export interface Scope {
   routes: (Selector & { channel: string })[];
 }
 
-type Named = Pick<Subject, 'name' | 'tags'>;
+type Named = Pick<Subject, 'name' | 'tags'> & Partial<Pick<Subject, 'type' | 'parts'>>;
 
 /** `*` is any text. Case is ignored, so that an exclusion is not missed for the want of a capital. */
-const fits = (text: string, pattern: string): boolean =>
+export const fits = (text: string, pattern: string): boolean =>
   matchesPattern(pattern.trim().toLowerCase(), text.trim().toLowerCase());
 
 function selects({ names = [], tags = {} }: Selector, subject: Named): boolean {
@@ -30,10 +30,14 @@ function selects({ names = [], tags = {} }: Selector, subject: Named): boolean {
 
 export const hasScope = ({ include, exclude }: Scope): boolean => include !== undefined || exclude !== undefined;
 
-export const isExcluded = ({ exclude }: Scope, subject: Named): boolean => !!exclude && selects(exclude, subject);
+export const isExcluded = ({ exclude }: Scope, subject: Named): boolean =>
+  !!exclude && subject.type !== 'vpc-deletes' && selects(exclude, subject);
 
-export const isWatched = (scope: Scope, subject: Named): boolean =>
-  !isExcluded(scope, subject) && (!scope.include || selects(scope.include, subject));
+/** The deletes in a VPC are judged one by one, and a reading has only those that are watched. */
+export function isWatched(scope: Scope, subject: Named): boolean {
+  if (subject.type === 'vpc-deletes') return subject.parts?.length !== 0;
+  return !isExcluded(scope, subject) && (!scope.include || selects(scope.include, subject));
+}
 
 export const channelFor = ({ routes, channel }: Scope, subject: Named): string =>
-  routes.find((route) => selects(route, subject))?.channel ?? channel;
+  routes.find((route) => (subject.parts ?? [subject]).some((part) => selects(route, part)))?.channel ?? channel;

@@ -2,6 +2,7 @@
 import type { ClusterRecord } from '../../core/cluster.ts';
 import type { Subject } from '../../core/diagnosis.ts';
 import {
+  type Caller,
   type Incident,
   isDismissedSince,
   isOpen,
@@ -9,12 +10,15 @@ import {
   reopen,
   resetAttempts,
   type Waits,
+  watchAgain,
   withMemory,
 } from './incident.ts';
 import { rememberCluster } from '../../core/memory.ts';
 import type { Tags } from '../../core/tags.ts';
+import { clusterNameIn } from '../../core/target.ts';
 import { HOUR, SECOND } from '../../core/time.ts';
 import type { Click, Person } from '../ports/wake-up.ts';
+import { hasStoppedTrying, isBetweenWaves, refusalReceived, startAfresh, withCaller } from './refusals.ts';
 
 export interface StackEvent {
   type: 'stack-event';
@@ -25,10 +29,13 @@ export interface StackEvent {
   own: boolean;
 }
 
+/** Also a refused DeleteCluster, with the cluster's ARN for its `resource`. */
 export interface DependencyViolation {
   type: 'dependency-violation';
   resource: string;
   byCloudFormation: boolean;
+  at?: number;
+  caller?: Caller;
 }
 
 export interface ClusterDeleted {
@@ -36,6 +43,7 @@ export interface ClusterDeleted {
   cluster: ClusterRecord & { deleteSeenAt: number };
   tags: Tags;
   by?: string;
+  tool?: string;
   byCloudFormation: boolean;
   /** A stack made the call, through CloudFormation or the CDK's provider, but the event does not say which. */
   byUnknownStack?: boolean;
@@ -69,7 +77,6 @@ export type Signal =
   | HandedOver
   | { type: 'swept'; backlog: boolean };
 
-const MAX_BLOCKED_RESOURCES = 50;
 /** An event's time is cut to the second, and comes from another clock. */
 const CLOCK_SLACK = 3 * SECOND;
 
@@ -84,33 +91,46 @@ const wake = (incident: Incident, now: number): Incident => {
   return isClosedUnfinished(incident) ? incident : reopen(incident, now);
 };
 
-function applyDependencyViolation(before: Incident, signal: DependencyViolation, now: number, waits: Waits): Incident {
-  const isNew =
-    before.readAt === undefined && before.debounceUntil === undefined && before.triggers.blockedResources.length === 0;
-  const resumes = !isOpen(before) && before.status !== 'dismissed';
-  const woken = resumes ? reopen(before, now) : before;
-  const blockedResources = [...new Set([...woken.triggers.blockedResources, signal.resource])].slice(
-    -MAX_BLOCKED_RESOURCES,
-  );
-  const incident = withTriggers(woken, { blockedResources });
-  if (signal.byCloudFormation) return { ...incident, debounceUntil: undefined };
-  return isNew || resumes ? { ...incident, debounceUntil: now + waits.debounce } : incident;
+/** A name can be used again, and nothing about the older cluster holds for the newer. */
+function withCluster(incident: Incident, cluster: ClusterDeleted['cluster']): Incident {
+  const { memory } = incident;
+  const isNamesake = ({ name, createdAt = Infinity, deletedAt = Infinity }: ClusterRecord): boolean =>
+    name === cluster.name &&
+    ((cluster.createdAt ?? 0) > createdAt + CLOCK_SLACK || cluster.deleteSeenAt > deletedAt + CLOCK_SLACK);
+  const clusters = memory.clusters.filter((known) => !isNamesake(known));
+  return { ...incident, memory: rememberCluster({ ...memory, clusters }, cluster) };
+}
+
+function openForCluster(incident: Incident, now: number): Incident {
+  const isTrying = incident.triggers.blockedResources.some((id) => !hasStoppedTrying(incident, id, now));
+  const goesOn = isOpen(incident) || (isTrying && isBetweenWaves(incident, now));
+  return goesOn ? resetAttempts(watchAgain(incident, now)) : startAfresh(incident, now);
+}
+
+function applyClusterDeleteInVpc(before: Incident, signal: ClusterDeleted, now: number): Incident {
+  const { cluster, tags, by, tool } = signal;
+  // A call that is delivered late, or again, must not undo a later dismissal.
+  if (cluster.deleteSeenAt <= (before.formerDismissalAt ?? -Infinity)) return before;
+  const opened = isDismissedSince(before, cluster.deleteSeenAt) ? before : openForCluster(before, now);
+  const incident = withCaller(withCluster(opened, cluster), by === undefined ? undefined : { name: by, tool });
+  const blockedResources = incident.triggers.blockedResources.filter((id) => clusterNameIn(id) !== cluster.name);
+  const clusterTags = { ...incident.clusterTags, [cluster.name]: tags };
+  return withTriggers({ ...incident, clusterTags }, { eventReceived: true, blockedResources });
 }
 
 function applyClusterDelete(before: Incident, signal: ClusterDeleted, now: number, waits: Waits): Incident {
-  const { cluster, tags, by, byUnknownStack } = signal;
+  const { cluster, tags, by, tool, byUnknownStack } = signal;
   const earlier = before.memory.clusters.find(({ name }) => name === cluster.name);
   if (cluster.deleteSeenAt <= (earlier?.deleteSeenAt ?? -Infinity)) return before;
-  // A name can be used again, and nothing about the older cluster holds for the newer.
-  const isNamesake = earlier?.createdAt !== undefined && (cluster.createdAt ?? 0) > earlier.createdAt + CLOCK_SLACK;
-  const clusters = before.memory.clusters.filter((known) => !isNamesake || known !== earlier);
-  const remembering = { ...before, memory: rememberCluster({ ...before.memory, clusters }, cluster) };
+  if (before.target.type === 'vpc-deletes') return applyClusterDeleteInVpc(before, signal, now);
+  const remembering = withCluster(before, cluster);
   if (before.target.type !== 'cluster') return wake(remembering, now);
   const isLaterDelete = isOpen(before) || !isClosedUnfinished(before) || cluster.deleteSeenAt > (before.closedAt ?? 0);
   const incident = isLaterDelete ? resetAttempts(reopen(remembering, now)) : remembering;
   // That stack's own events may still be in the queue. Once they are handled, this incident is handed over to it.
   const debounceUntil = byUnknownStack && isLaterDelete ? now + waits.debounce : undefined;
-  return withTriggers({ ...incident, debounceUntil, formerTags: tags, requestedBy: by }, { eventReceived: true });
+  const callers = by === undefined ? undefined : [{ name: by, tool }];
+  return withTriggers({ ...incident, debounceUntil, formerTags: tags, callers }, { eventReceived: true });
 }
 
 function applySignal(incident: Incident, signal: Signal, now: number, waits: Waits): Incident {
@@ -121,7 +141,7 @@ function applySignal(incident: Incident, signal: Signal, now: number, waits: Wai
       return withTriggers(woken, { ...(!signal.own && { eventReceived: true }), ...(cancelled && { cancelled }) });
     }
     case 'dependency-violation':
-      return applyDependencyViolation(incident, signal, now, waits);
+      return refusalReceived(incident, signal, now, waits);
     case 'cluster-deleted':
       return applyClusterDelete(incident, signal, now, waits);
     case 'swept':
@@ -150,11 +170,15 @@ export function signalsReceived(incident: Incident, signals: Signal[], now: numb
   return ordered.reduce((state, signal) => applySignal(state, signal, now, waits), incident);
 }
 
-function isAlreadySeen({ target, triggers, readAt = -Infinity }: Incident, signal: Signal): boolean {
-  // CloudFormation is refused again and again, for as long as it keeps trying.
-  if (signal.type === 'dependency-violation')
-    return target.type === 'stack' && signal.byCloudFormation && triggers.blockedResources.includes(signal.resource);
+function isAlreadySeen(incident: Incident, signal: Signal): boolean {
+  const { status, triggers, readAt = -Infinity } = incident;
+  if (signal.type === 'dependency-violation') {
+    // CloudFormation is refused again and again, for as long as it keeps trying.
+    const isRepeated = isOpen(incident) && triggers.blockedResources.includes(signal.resource);
+    return !signal.byCloudFormation || isRepeated || status === 'dismissed';
+  }
   return (
+    isOpen(incident) &&
     signal.type === 'stack-event' &&
     signal.what !== 'cancelled' &&
     (signal.own || triggers.eventReceived === true) &&
@@ -162,9 +186,9 @@ function isAlreadySeen({ target, triggers, readAt = -Infinity }: Incident, signa
   );
 }
 
-/** Whether the last reading of the account already saw all that these signals tell of. */
+/** Whether these signals can wait for the incident's next check: the last reading saw all, or they only move that check. */
 export const areAlreadySeen = (incident: Incident, signals: Signal[]): boolean =>
-  isOpen(incident) && signals.length > 0 && signals.every((signal) => isAlreadySeen(incident, signal));
+  signals.length > 0 && signals.every((signal) => isAlreadySeen(incident, signal));
 
 /** If somebody has deleted again, the attempts and the 24 hours start again. */
 export function requestFollowed(

@@ -1,8 +1,9 @@
 // What a diagnosis means for an incident: what to show, whether to tell anybody, and how things stand.
 import type { Blocker } from '../../core/blocker.ts';
-import { type Diagnosis, isFinished } from '../../core/diagnosis.ts';
+import { type Diagnosis, isFinished, type Subject } from '../../core/diagnosis.ts';
 import type { Headline, Offers, Status } from '../ports/notifier.ts';
-import type { Triggers, Incident } from './incident.ts';
+import { notificationDueAt } from './bare-deletes.ts';
+import type { Triggers, Incident, Waits } from './incident.ts';
 import { planFor } from '../../core/plan.ts';
 import { isOverdue, UNEXPLAINED_HANG } from '../../core/progress.ts';
 import { approvalFor, offersIn } from '../../core/rules/approval.ts';
@@ -37,12 +38,14 @@ function isDeleteStuck(diagnosis: Diagnosis, triggers: Triggers, now: number, ha
 }
 
 /** Whether people should be notified. Any change to the account is told as well. */
-export function needsNotification(diagnosis: Diagnosis, triggers: Triggers, now: number, hang: number): boolean {
+export function needsNotification(diagnosis: Diagnosis, incident: Incident, now: number, waits: Waits): boolean {
   const { subject, blockers } = diagnosis;
+  const { triggers } = incident;
   if (triggers.asked) return true;
-  if (subject.type === 'resource' || subject.phase === 'live') return blockers.length > 0;
+  if (subject.phase === 'live') return blockers.length > 0;
+  if (subject.type !== 'stack') return notificationDueAt(diagnosis, incident, waits) <= now;
   if (subject.phase === 'deleted') return blockers.some(({ tier }) => tier !== 'wait');
-  return subject.phase !== 'deleting' || isDeleteStuck(diagnosis, triggers, now, hang);
+  return subject.phase !== 'deleting' || isDeleteStuck(diagnosis, triggers, now, waits.hang);
 }
 
 /** The steps that still need a click. */
@@ -92,8 +95,11 @@ export function subjectOf({ subject, target }: Incident): Diagnosis['subject'] {
   return subject ?? { ...target, name: target.id.split('/')[1] ?? target.id, phase: 'failed', tags: {} };
 }
 
+/** People know a VPC's only delete by what it is of. */
+export const asShown = (subject: Subject): Subject => (subject.parts?.length === 1 && subject.parts[0]) || subject;
+
 export function headlineOf(incident: Incident): Headline {
-  const { type, id, name, account, region, link } = subjectOf(incident);
+  const { type, id, name, account, region, link } = asShown(subjectOf(incident));
   const { status, heldBy, message } = incident;
   return { incident: incident.id, subject: { type, id, name, account, region, link }, status, heldBy, message };
 }

@@ -5,12 +5,14 @@ import * as delivery from './delivery.ts';
 import type { Incident } from './incident.ts';
 import { keepMatched, keepsInherited } from './keeps.ts';
 import * as reading from './reading.ts';
+import { partsLeft } from './refusals.ts';
 import { requestFollowed, signalsReceived } from './signals.ts';
 import { progressMade, stepEnded, stepsRecovered, stepStarted } from './steps.ts';
 
 export const TRANSITIONS = {
   signalsReceived,
   requestFollowed,
+  partsLeft,
   ...reading,
   clickHonoured,
   keepMatched,

@@ -1,22 +1,32 @@
 // The top of an incident's message: what is stuck, and what happens next.
 import { isActionable } from '../../core/blocker.ts';
 import { type Diagnosis, notChecked, type Subject, uncheckedIn } from '../../core/diagnosis.ts';
-import { causesIn, forPersonIn, liveVerdict, stacksToDelete, tallyOf } from '../../core/verdict.ts';
+import { causesIn, forPersonIn, liveVerdict, shownName, stacksToDelete, tallyOf } from '../../core/verdict.ts';
 import { count, listOf } from '../../core/words.ts';
 import type { IncidentView } from '../../incident/ports/notifier.ts';
 import { context, dotted, lines, type Message, section } from '../blocks.ts';
 import { link, mention, text } from '../mrkdwn.ts';
+import { describeParts, stateOfDeletes } from './vpc-deletes.ts';
 import { accountLabel, cliCommand, slashCommand, STATUSES } from './wording.ts';
 
 const MAX_UNCHECKED = 3;
+
+const LEADS: Record<Subject['type'], string> = {
+  stack: '',
+  resource: '',
+  cluster: 'Cluster ',
+  'vpc-deletes': 'Deletes in ',
+};
 
 /** The stack is still there, so an incident that has nothing more to watch is no success. */
 const isOnlyCancelled = ({ subject }: Diagnosis, doneCount: number): boolean =>
   subject.cancelled === true && doneCount === 0;
 
-function describeState({ status, doneCount, isOnCourse, diagnosis }: IncidentView): string {
+function describeState(view: IncidentView): string {
+  const { status, doneCount, isOnCourse, diagnosis } = view;
   const { subject, blockers } = diagnosis;
   if (status === 'undiagnosed') return 'could not be diagnosed';
+  if (subject.type === 'vpc-deletes') return stateOfDeletes(view);
   if (status === 'finished' && !isOnlyCancelled(diagnosis, doneCount)) {
     if (subject.phase === 'deleted') return 'is deleted';
     return doneCount > 0 ? 'is no longer blocked' : 'has nothing blocking it';
@@ -54,7 +64,7 @@ function firstFindings({ diagnosis: { resources } }: IncidentView, holders: stri
   );
 }
 
-function whatNext({ status, problem, dismissedBy, diagnosis }: IncidentView): string | undefined {
+function whatNext({ status, problem, dismissedBy, isGivenUp, diagnosis }: IncidentView): string | undefined {
   const { subject } = diagnosis;
   const manual = forPersonIn(diagnosis, 2);
   const forPerson = manual && `Needs a person: ${text(manual, 300)}.`;
@@ -78,13 +88,13 @@ function whatNext({ status, problem, dismissedBy, diagnosis }: IncidentView): st
     case 'undiagnosed':
       return `${text(problem ?? 'The account could not be read.', 500)} Something may still be holding it.`;
     case 'finished':
-      return subject.type === 'resource' && subject.phase !== 'deleted'
-        ? 'Whoever was deleting it can try again.'
+      return subject.type !== 'stack' && subject.phase === 'failed'
+        ? `Whoever was deleting ${subject.parts ? 'them' : 'it'} can try again.`
         : undefined;
     case 'dismissed':
       return `Dismissed${dismissedBy ? ` by ${mention(dismissedBy)}` : ''}. Unstuck leaves it as it is.`;
     case 'stopped':
-      return 'Unstuck has stopped checking. Another delete, or another check, starts it again.';
+      return `${isGivenUp ? 'Nobody has tried the delete for an hour, so ' : ''}Unstuck has stopped checking. Another delete, or another check, starts it again.`;
   }
 }
 
@@ -107,7 +117,7 @@ function whyNoChanges({
 export function headingOf(view: IncidentView): Message {
   const { status, accountName, requestedBy, diagnosis, firstHolders } = view;
   const { subject } = diagnosis;
-  const noun = subject.type === 'cluster' ? 'Cluster ' : '';
+  const noun = LEADS[subject.type];
   const place = dotted(accountLabel({ account: subject.account, accountName }), text(subject.region, 30));
   const noChanges = whyNoChanges(view);
   const unchecked = uncheckedIn(diagnosis);
@@ -118,7 +128,7 @@ export function headingOf(view: IncidentView): Message {
   const showsTally = status === 'needs-approval' || status === 'needs-person';
   const holders = labels.map((label) => text(label, 100));
   return {
-    text: dotted(`${noun}${text(subject.name, 200)} ${describeState(view)}`, place, listOf(holders, 2)),
+    text: dotted(`${noun}${text(shownName(subject), 200)} ${describeState(view)}`, place, listOf(holders, 2)),
     blocks: [
       section(
         lines(
@@ -126,11 +136,12 @@ export function headingOf(view: IncidentView): Message {
           unchecked.length > MAX_UNCHECKED &&
             `${count(unchecked.length - MAX_UNCHECKED, 'more look-up')} failed. ${cliCommand('diagnose', subject)} lists them.`,
           dotted(
-            `${icon} *${noun}${link(subject.name, subject.link)} ${describeState(view)}*`,
+            `${icon} *${noun}${link(shownName(subject), subject.link)} ${describeState(view)}*`,
             showsTally && Object.keys(view.approved).length === 0 && tallyOf(diagnosis),
           ),
           firstHolders ? firstFindings(view, firstHolders) : !(noChanges && status === 'working') && whatNext(view),
           status === 'working' && underway(view),
+          describeParts(view),
           noChanges,
         ),
       ),
@@ -138,7 +149,7 @@ export function headingOf(view: IncidentView): Message {
         dotted(
           place,
           subject.status && text(subject.status, 50),
-          requestedBy && `delete requested by ${text(requestedBy, 150)}`,
+          requestedBy && `delete requested by ${text(requestedBy, 300)}`,
         ),
       ),
     ],

@@ -12,7 +12,8 @@ export function headingsIn(diagnosis: Diagnosis): (blocker: Blocker) => string {
     if (blocker.kind === 'export-in-use') return '*Its exports* are in use by';
     const { names, predicate } = heldBy(blocker);
     if (diagnosis.subject.phase === 'deleted' || (names.length === 0 && blocker.leftoverOf)) return '*Left behind*';
-    if (names.length === 0) return blocker.hypothetical ? '*The delete would stop at*' : '*CloudFormation is stuck on*';
+    if (names.length === 0 && blocker.hypothetical) return '*The delete would stop at*';
+    if (names.length === 0) return diagnosis.subject.type === 'stack' ? '*CloudFormation is stuck on*' : '*In the way*';
     return `*${text(capitalised(listOf(names, 3)), 250)}* ${predicate}`;
   };
 }

@@ -2,13 +2,14 @@ import type { KnownBlock } from '@slack/web-api';
 import type { Blocker } from '../../core/blocker.ts';
 import type { CompletedStep, IncidentView, Offers } from '../../incident/ports/notifier.ts';
 import { describeRemnants } from '../../core/remnants.ts';
+import { ifClustersAreGone, targetsFor } from '../../core/verdict.ts';
 import { count } from '../../core/words.ts';
 import { context, dotted, fits, lines, type Message, mostThatFit, section } from '../blocks.ts';
 import { mention, text } from '../mrkdwn.ts';
 import { headingOf } from './heading.ts';
 import { holdersOf } from './holders.ts';
 import { offerIn } from './offer.ts';
-import { monthly } from './wording.ts';
+import { cliCommand, monthly } from './wording.ts';
 
 /** Of the whole message. Once the incident is finished, this is most of what there is to say. */
 const COMPLETED_STEPS_SHARES = { open: 0.17, finished: 0.22 };
@@ -41,11 +42,13 @@ function completedStepsOf({ done, doneCount, status }: IncidentView): KnownBlock
 }
 
 function footerOf({ diagnosis }: IncidentView): KnownBlock[] {
-  const { blockers, prevention } = diagnosis;
+  const { subject, blockers, prevention, unknownClusters } = diagnosis;
   const cost = blockers.reduce((sum, { monthlyCost = 0 }) => sum + monthlyCost, 0);
   const footer = lines(
     ...describeRemnants(diagnosis, MAX_REMNANTS).map((sentence) => text(sentence, 700)),
     cost > 0 && `What is left costs ${monthly(cost)} at list prices.`,
+    unknownClusters &&
+      `${text(ifClustersAreGone(unknownClusters), 300)}, run ${cliCommand('fix', subject, [...targetsFor(subject), ...unknownClusters])}`,
     prevention && `*Next time:* ${text(prevention, 400)}`,
   );
   return footer ? [context(footer)] : [];

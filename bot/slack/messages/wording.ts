@@ -1,6 +1,6 @@
 // Phrases that several messages share.
 import type { Subject } from '../../core/diagnosis.ts';
-import { targetFor } from '../../core/verdict.ts';
+import { targetsFor } from '../../core/verdict.ts';
 import type { Status } from '../../incident/ports/notifier.ts';
 import { code, text } from '../mrkdwn.ts';
 
@@ -19,7 +19,7 @@ export const STATUSES: Record<Status, { icon: string; words: string }> = {
 export const accountLabel = ({ account, accountName }: { account: string; accountName?: string }): string =>
   accountName ? `${text(accountName, 80)} (${text(account, 20)})` : text(account, 20);
 
-export function cliCommand(verb: string, subject: Subject, targets = [targetFor(subject)]): string {
+export function cliCommand(verb: string, subject: Subject, targets = targetsFor(subject)): string {
   const words = [...targets, '--region', subject.region];
   const isSafeInShell = words.every((word) => /^[-\w:/]+$/.test(word)) && words.join(' ').length <= MAX_WORDS_LENGTH;
   return code(isSafeInShell ? `unstuck ${verb} ${words.join(' ')}` : `unstuck ${verb}`);

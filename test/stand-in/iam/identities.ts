@@ -7,6 +7,7 @@ export interface Caller {
   sessionPolicy?: Policy;
   /** The service that makes the call on this identity's behalf. */
   invokedBy?: string;
+  userAgent?: string;
 }
 
 /** Who is behind each access key. Signatures are not checked. */
