@@ -5,13 +5,14 @@ import { KINDS } from '../blockers/index.ts';
 import { type Finding, identitiesOf, type Identity, withoutStep } from '../blockers/kind.ts';
 import { subnetsServedBy } from '../blockers/network/connectivity.ts';
 import { identifyAll } from '../blockers/network/interfaces.ts';
-import { VPC } from '../blockers/network/locate.ts';
+import { VPC, vpcOf } from '../blockers/network/locate.ts';
 import { hasFailed } from '../blockers/resource-status.ts';
 import { ABANDONED } from '../blockers/stack/abandoned.ts';
 import { failedLookup, unseenWorkloads } from '../blockers/unknown.ts';
 import { isStricter } from '../core/blocker.ts';
 import { serves, unionOf } from '../core/connectivity.ts';
 import type { Resource } from '../core/diagnosis.ts';
+import { RESOURCE_TYPES } from '../core/target.ts';
 import { attributed, otherStacksDeleting } from './chosen/attribution.ts';
 
 /** All that the kinds have said about one thing. */
@@ -27,7 +28,7 @@ export interface MergedFinding {
 }
 
 export interface Discovery {
-  /** What is meant to go, with the subnets that each way in or out serves. */
+  /** What is meant to go, with the VPC of each network resource, and the subnets that each way in or out serves. */
   resources: Resource[];
   findings: MergedFinding[];
 }
@@ -113,7 +114,10 @@ class Search {
   async withConnectivity(resource: Resource): Promise<Resource> {
     if (resource.type === VPC) return { ...resource, isVpc: true };
     const served = await subnetsServedBy(resource, this.context).catch((error: unknown) => this.noteGap(error));
-    return served ? { ...resource, serves: served } : resource;
+    // The kinds ask for this too, and report a failure.
+    const isInVpc = Object.values(RESOURCE_TYPES).includes(resource.type);
+    const vpcId = isInVpc ? await vpcOf(resource, this.context).catch(() => undefined) : undefined;
+    return { ...resource, ...(vpcId && { vpcId }), ...(served && { serves: served }) };
   }
 
   private async workloadsIn(vpcId: string): Promise<Finding[]> {

@@ -41,7 +41,7 @@ function relatedIncidents({ target, memory, handedOverFrom }: Incident, { resour
     ...memory.clusters.map(({ name }) => place.arn('eks', `cluster/${name}`)),
   ];
   const vpcIds = [
-    ...resources.filter(({ isVpc }) => isVpc).map(({ id }) => id),
+    ...resources.flatMap(({ id, isVpc, vpcId }) => (isVpc ? id : vpcId) ?? []),
     ...memory.clusters.flatMap((it) => it.vpcIds ?? []),
   ];
   const targets = [

@@ -64,9 +64,9 @@ async function diagnoseVpcDeletes(
   context: AccountAccess,
   options: DiagnoseOptions,
 ): Promise<Examination | undefined> {
-  const { target, triggers, memory, clusterTags } = context.incident;
+  const { target, triggers, memory, clusterTags, refusals } = context.incident;
   const seen = {
-    refused: triggers.blockedResources,
+    refused: triggers.blockedResources.filter((id) => !(refusals?.[id]?.isByEks && memory.clusters.length > 0)),
     clusters: memory.clusters.map((record) => ({ ...record, tags: clusterTags?.[record.name] ?? {} })),
   };
   const unowned = await handOverOwnedParts(bot, aws, context, await readParts(aws, target, seen));

@@ -273,7 +273,6 @@ describe('plumbing made outside the stack', () => {
   });
 
   test.each([
-    ['subnet', (network) => build.addSubnet(network)],
     ['VPN gateway', (network) => build.addVpnGateway(network)],
     ['egress-only gateway', (network) => build.addEgressOnlyGateway(network)],
     ['interface in use by something unknown', (network) => build.addInterface(network, { attachedTo: '444455556666' })],

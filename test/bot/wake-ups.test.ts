@@ -16,6 +16,7 @@ import {
   findButton,
   HOUR,
   MINUTE,
+  SECOND,
   textOf,
 } from '../stand-in/index.ts';
 import { isGone, stackWithLeak, useWorld } from './world.ts';
@@ -75,13 +76,12 @@ describe('a DependencyViolation', () => {
     return { group, leak, tryDelete };
   }
 
-  it('is offered after ten minutes, however often it repeats, and the delete is left to its caller', async () => {
+  it('is offered within two minutes, and the delete is left to its caller', async () => {
     const bot = await world.deploy();
     const { group, leak, tryDelete } = blockedGroup();
-    for (let round = 0; round < 3; round++) {
-      tryDelete();
-      await bot.run(3 * MINUTE, { step: 3 * MINUTE });
-    }
+    tryDelete();
+    // The worst moment for the schedule.
+    await bot.run(44 * SECOND);
     expect(world.slack.messages).toEqual([]);
 
     await bot.run(MINUTE);

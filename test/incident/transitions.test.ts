@@ -12,7 +12,7 @@ const NOW = 100 * DAY;
 const ENI = 'eni-0a1b2c3d4e5f60718';
 const target = { type: 'stack', id: 'stack/demo/1', account: '111122223333', region: 'eu-west-1' };
 const subject = { ...target, name: 'demo', phase: 'failed', tags: {}, requestedAt: NOW };
-const options = { scope: { channel: 'C1', routes: [] }, acts: true, hasApprovers: true, hang: 15 * MINUTE, now: NOW };
+const options = { scope: { channel: 'C1', routes: [] }, acts: true, hasApprovers: true, waits: WAITS, now: NOW };
 const tokenOf = (id: string) => `token-${id}`;
 
 const blocker = (id: string, more = {}) => ({
@@ -187,6 +187,7 @@ describe('any order of transitions', () => {
     ],
     requestFollowed: (it, now) =>
       to.requestFollowed({ ...it, subject: { ...subject, requestedAt: now } }, subject, [], now),
+    partsLeft: (it) => to.partsLeft(it, ['sg-1', 'arn:aws:eks:eu-west-1:111122223333:cluster/apps']),
     passStarted: (it) => to.passStarted(it),
     checkScheduled: (it, now) => to.checkScheduled(it, now),
     accountRead: (it, now) => to.accountRead(it, reading, emptyMemory(), now),
@@ -223,24 +224,28 @@ describe('any order of transitions', () => {
     expect(Object.keys(USES).sort()).toEqual(Object.keys(to).sort());
   });
 
-  it('never changes its input, forgets a keep or wasHeld, or leaves a closed incident an approval', () => {
-    const pendingKeep = { token: tokenOf('eni-unlisted'), by: 'U1', at: NOW };
-    const start = incidentWith({
-      memory: { ...emptyMemory(), kept: ['sg-kept'], wasHeld: true },
-      pendingKeeps: [pendingKeep],
-    });
-    const moves = fc.tuple(fc.constantFrom(...Object.values(USES).flat()), fc.constantFrom(1, MINUTE, DAY));
-    const property = fc.property(fc.array(moves, { minLength: 10, maxLength: 30 }), (sequence) => {
-      let [incident, now] = [start, NOW];
-      for (const [use, wait] of sequence) {
-        const [before, text] = [incident, JSON.stringify(incident)];
-        incident = use(before, (now += wait));
-        expect(JSON.stringify(before)).toBe(text);
-        expect(isOpen(incident) || incident.approvals.length === 0).toBe(true);
-      }
-      expect(incident.memory).toMatchObject({ wasHeld: true, kept: expect.arrayContaining(['sg-kept']) });
-      expect(incident.pendingKeeps).toContainEqual(pendingKeep);
-    });
-    fc.assert(property, { seed: 1, numRuns: 300 });
-  });
+  it.each(['stack', 'vpc-deletes'])(
+    'never changes its input, forgets a keep or wasHeld, or leaves a closed incident an approval: %s',
+    (type) => {
+      const pendingKeep = { token: tokenOf('eni-unlisted'), by: 'U1', at: NOW };
+      const start = incidentWith({
+        target: { ...target, type },
+        memory: { ...emptyMemory(), kept: ['sg-kept'], wasHeld: true },
+        pendingKeeps: [pendingKeep],
+      });
+      const moves = fc.tuple(fc.constantFrom(...Object.values(USES).flat()), fc.constantFrom(1, MINUTE, DAY));
+      const property = fc.property(fc.array(moves, { minLength: 10, maxLength: 30 }), (sequence) => {
+        let [incident, now] = [start, NOW];
+        for (const [use, wait] of sequence) {
+          const [before, text] = [incident, JSON.stringify(incident)];
+          incident = use(before, (now += wait));
+          expect(JSON.stringify(before)).toBe(text);
+          expect(isOpen(incident) || incident.approvals.length === 0).toBe(true);
+        }
+        expect(incident.memory).toMatchObject({ wasHeld: true, kept: expect.arrayContaining(['sg-kept']) });
+        expect(incident.pendingKeeps).toContainEqual(pendingKeep);
+      });
+      fc.assert(property, { seed: 1, numRuns: 300 });
+    },
+  );
 });

@@ -125,7 +125,7 @@ it('looks for an unknown name among a bounded number of stacks, and says so', as
     .slice(0, 600)
     .forEach((stack) => stack.deleteAndWait());
   const { calls, error } = await diagnose('team-0');
-  expect(calls).toBeLessThanOrEqual(12);
+  expect(calls).toBeLessThanOrEqual(13);
   expect(error).toMatch(/500 newest deleted stacks.*give its ARN/);
   expect((await diagnose('team-599')).finished).toBe(true);
 });

@@ -58,6 +58,8 @@ export interface Caller {
 export interface Refusal {
   firstAt: number;
   lastAt: number;
+  /** EKS could not delete a group of its own. That is among its cluster's leftovers. */
+  isByEks?: boolean;
   /** It was dismissed, and the incident has since opened again for something else. */
   isDismissed?: boolean;
 }

@@ -114,7 +114,8 @@ function noting(
   const blocked = isKnown ? incident : withBlockedResources(incident, [...triggers.blockedResources, resource]);
   if (byCloudFormation) return blocked;
   const firstAt = (isKnown ? refusals?.[resource]?.firstAt : undefined) ?? now;
-  return withCaller(withRefusal(blocked, resource, { firstAt, lastAt: now }), caller);
+  const isByEks = caller?.name === 'eks.amazonaws.com' || undefined;
+  return withCaller(withRefusal(blocked, resource, { firstAt, lastAt: now, isByEks }), caller);
 }
 
 export function refusalReceived(before: Incident, signal: DependencyViolation, now: number, waits: Waits): Incident {

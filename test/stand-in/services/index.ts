@@ -9,6 +9,7 @@ import { dynamoDb } from './dynamodb.ts';
 import { groups } from './ec2/groups.ts';
 import { instances } from './ec2/instances.ts';
 import { interfaces } from './ec2/interfaces.ts';
+import { outsideVpcs } from './ec2/outside-vpcs.ts';
 import { vpcs } from './ec2/vpcs.ts';
 import { ecr } from './ecr.ts';
 import { ecs } from './ecs.ts';
@@ -35,6 +36,7 @@ import { trails } from './trails.ts';
 export const SERVICES: Service[] = [
   cloudFormation,
   vpcs,
+  outsideVpcs,
   groups,
   interfaces,
   instances,

@@ -1,0 +1,255 @@
+import { describe, expect, it } from '@jest/globals';
+import { useWorld } from '../bot/world.ts';
+import * as build from '../stand-in/index.ts';
+import { DAY, findButton, HOUR, MINUTE, textOf } from '../stand-in/index.ts';
+import { callerIn } from './caller.ts';
+
+const world = useWorld();
+const openIncidents = async (bot) => (await bot.store.due(Number.MAX_SAFE_INTEGER)).incidents;
+
+function groupInUse(owner = world.account, network = build.addNetwork(world.account)) {
+  const stack = owner === world.account ? undefined : owner;
+  const group = build.addGroup(network, { stack, name: 'web', tags: { Name: 'web-prod' } });
+  return { network, group, instance: build.addInstance(network, { groups: [group] }) };
+}
+
+function groupWithLeak(network = build.addNetwork(world.account)) {
+  const group = build.addGroup(network);
+  return { network, group, leak: build.addLeakedLambdaInterface(network, { groups: [group] }) };
+}
+
+/** EC2 refuses it for something that Unstuck does not find. */
+function vpcHeldByNothingKnown() {
+  const { vpc } = build.addNetwork(world.account, { subnets: 0, gateway: false });
+  world.account.add('transit-gateway-attachment', 'tgw-attach-1', {}, { uses: [vpc] });
+  return { group: vpc };
+}
+
+describe('1,000 refusals in an hour cost no more calls than 10', () => {
+  async function callsFor(refusals: number, setUp, isDismissed: boolean) {
+    world.reset();
+    const bot = await world.deploy();
+    const { group } = setUp();
+    const tryDelete = callerIn(world.account);
+    if (isDismissed) {
+      tryDelete(group);
+      await bot.run(11 * MINUTE);
+      await bot.click(findButton(world.message, /Dismiss/));
+    }
+    const before = world.aws.accountCalls.length;
+    for (let minute = 0, made = 0; minute < 60; minute++) {
+      for (; made < (minute * refusals) / 60 + 1e-9 && made < refusals; made++) tryDelete(group);
+      await bot.run(MINUTE);
+    }
+    // The sweep lists stacks whatever happens.
+    return world.aws.accountCalls.slice(before).filter(({ operation }) => operation !== 'ListStacks').length;
+  }
+
+  it.each([
+    ['a group in use', groupInUse, false],
+    ['an offer that waits', groupWithLeak, false],
+    ['a live stack’s group', () => groupInUse(build.addStack(world.account)), false],
+  ])('for %s', async (_name, setUp, isDismissed) => {
+    expect(await callsFor(1000, setUp, isDismissed)).toBeLessThanOrEqual(await callsFor(10, setUp, isDismissed));
+  });
+
+  it('and a handful of diagnoses where Unstuck finds no holder', async () => {
+    await callsFor(1000, vpcHeldByNothingKnown, false);
+    const diagnoses = world.aws.accountCalls.filter(({ operation }) => operation === 'DescribeVpnGateways');
+    expect(diagnoses.length).toBeLessThanOrEqual(7);
+  });
+
+  it.each([
+    ['a bare group', groupWithLeak],
+    ['a live stack’s group', () => groupInUse(build.addStack(world.account))],
+  ])('and none after Dismiss, for %s', async (_name, setUp) => {
+    expect(await callsFor(1000, setUp, true)).toBe(0);
+  });
+});
+
+describe('a group that is in use', () => {
+  it('is reported after ten minutes, with its Name tag, its caller and advice that fits', async () => {
+    const bot = await world.deploy();
+    const { group, instance } = groupInUse();
+    callerIn(world.account)(group);
+    await bot.run(9 * MINUTE);
+    expect(world.slack.messages).toEqual([]);
+    await bot.run(MINUTE);
+    const text = textOf(world.message);
+    expect(text).toContain(`${group} (web-prod) could not be deleted`);
+    expect(text).toMatch(new RegExp(`Ci/run-42 with Terraform 1.9.0.*${instance}.*create_before_destroy`, 's'));
+    expect(text).not.toMatch(/karpenter|stack/i);
+  });
+
+  it('gets no advice on Terraform from another tool’s caller', async () => {
+    const bot = await world.deploy();
+    callerIn(world.account, { userAgent: 'aws-cli/2.31.0 md/awscrt#0.27' })(groupInUse().group);
+    await bot.run(10 * MINUTE, { step: 5 * MINUTE });
+    expect(textOf(world.message)).toMatch(/with the AWS CLI.*move its members/s);
+    expect(textOf(world.message)).not.toContain('Terraform');
+  });
+
+  it.each([
+    ['bare', () => groupInUse()],
+    ['a live stack’s', () => groupInUse(build.addStack(world.account))],
+  ])('and %s closes its incident once the caller has stopped, and not before', async (_name, setUp) => {
+    const bot = await world.deploy();
+    const { group } = setUp();
+    const tryDelete = callerIn(world.account);
+    for (let round = 0; round < 4; round++) {
+      tryDelete(group);
+      await bot.run(30 * MINUTE, { step: 10 * MINUTE });
+    }
+    expect(await openIncidents(bot)).toHaveLength(1);
+    await bot.run(HOUR, { step: 10 * MINUTE });
+    expect(await openIncidents(bot)).toEqual([]);
+    expect(textOf(world.message)).toContain('Nobody has tried the delete for an hour');
+  });
+});
+
+it('keeps an offer open after the caller has stopped', async () => {
+  const bot = await world.deploy();
+  const { group, leak } = groupWithLeak();
+  callerIn(world.account)(group);
+  await bot.run(5 * HOUR, { step: 30 * MINUTE });
+  await bot.click(findButton(world.message, 'primary'));
+  expect(world.account.exists(leak)).toBe(false);
+});
+
+describe('Dismiss', () => {
+  /** The cluster's balancer would go unattended, but for the pause during which its incident was dismissed. */
+  async function dismissed() {
+    const bot = await world.deploy();
+    const network = build.addNetwork(world.account);
+    const cluster = build.addCluster(network);
+    build.addControllerBalancer(network, { cluster });
+    const tryDelete = callerIn(world.account);
+    await bot.command('pause');
+    build.deleteClusterAndWait(cluster);
+    tryDelete(network.subnets[0]);
+    await bot.run(2 * MINUTE);
+    await bot.click(findButton(world.slack.messages.at(-1), /Dismiss/));
+    await bot.command('resume');
+    const { length } = world.slack.messages;
+    return { bot, network, tryDelete, later: () => world.slack.messages.slice(length) };
+  }
+
+  it('covers the same destroy’s next wave, however long that goes on', async () => {
+    const { bot, network, tryDelete, later } = await dismissed();
+    for (let round = 0; round < 4; round++) {
+      tryDelete(...network.subnets);
+      await bot.run(DAY / 2, { step: DAY / 2 });
+    }
+    expect([later(), world.changes]).toEqual([[], []]);
+  });
+
+  it('does not silence the VPC, and what opens it again resumes nothing', async () => {
+    const { bot, network, tryDelete, later } = await dismissed();
+    const replayed = world.aws.events.filter(({ detail }) => detail.eventName === 'DeleteCluster');
+    world.aws.clock.advance(2 * HOUR);
+    const { group, leak } = groupWithLeak(network);
+    tryDelete(group);
+    await bot.run(2 * MINUTE);
+    tryDelete(network.subnets[0]);
+    replayed.forEach(bot.putEvent);
+    await bot.run(10 * MINUTE);
+    expect(later()).toHaveLength(1);
+    expect(textOf(later()[0])).not.toContain('load balancer');
+    await bot.click(findButton(later()[0], 'primary'));
+    expect([world.changes, world.account.exists(leak)]).toEqual([['ec2:DeleteNetworkInterface'], false]);
+  });
+
+  it('holds when another cluster of the VPC is deleted', async () => {
+    const { bot, network } = await dismissed();
+    const other = build.addCluster(network, { name: 'other' });
+    const { arn } = build.addControllerBalancer(network, { cluster: other, service: 'other/api' });
+    build.deleteClusterAndWait(other);
+    await bot.run(20 * MINUTE, { step: 5 * MINUTE });
+    expect(world.aws.mutations.flatMap(({ input }) => input.LoadBalancerArn ?? [])).toEqual([arn]);
+  });
+});
+
+describe('ignoreCallers', () => {
+  it('ignores the refusals and the cluster deletes of the roles that it matches, at no call', async () => {
+    const bot = await world.deploy({ ignoreCallers: ['*-lb-controller', 'aws-nuke'] });
+    const { network, group } = groupWithLeak();
+    const cluster = build.addCluster(network);
+    build.addControllerBalancer(network, { cluster });
+    callerIn(world.account, { role: 'Shop-LB-Controller' })(group);
+    callerIn(world.account, { role: 'aws-nuke' })(cluster.arn);
+    await bot.settle();
+    expect([world.aws.accountCalls, await openIncidents(bot)]).toEqual([[], []]);
+
+    callerIn(world.account, { role: 'aws-nuke-2' })(group);
+    await bot.run(2 * MINUTE);
+    expect(textOf(world.message)).toContain('aws-nuke-2/run-42');
+  });
+});
+
+describe('a refused DeleteCluster', () => {
+  it('names what holds the cluster, offers nothing, and goes on in the same message', async () => {
+    const bot = await world.deploy();
+    const network = build.addNetwork(world.account);
+    const cluster = build.addCluster(network);
+    const nodeGroup = build.addNodeGroup(cluster, { nodes: 1 });
+    const { arn } = build.addControllerBalancer(network, { cluster });
+    const tryDelete = callerIn(world.account);
+    expect(tryDelete(cluster.arn)).toHaveLength(1);
+    await bot.run(11 * MINUTE);
+    expect(textOf(world.message)).toMatch(/Cluster demo could not be deleted.*node group workers/s);
+    expect(textOf(world.message)).not.toMatch(/stack|Approve|load balancer/);
+
+    world.account.call('eks', 'DeleteNodegroup', { clusterName: 'demo', nodegroupName: 'workers' });
+    await bot.runUntil(() => !world.account.exists(nodeGroup));
+    tryDelete(cluster.arn);
+    await bot.runUntil(() => !world.account.exists(arn));
+    expect(textOf(world.message)).toContain('Cluster demo is deleted');
+  });
+
+  it('names deletion protection', async () => {
+    const bot = await world.deploy();
+    callerIn(world.account)(build.addCluster(build.addNetwork(world.account), { protected: true }).arn);
+    await bot.run(11 * MINUTE);
+    expect(textOf(world.message)).toContain('the protection of cluster demo');
+    expect(world.changes).toEqual([]);
+  });
+
+  it('is not mentioned while its node group is being deleted', async () => {
+    const bot = await world.deploy();
+    const cluster = build.addCluster(build.addNetwork(world.account));
+    build.addNodeGroup(cluster, { deleting: true });
+    callerIn(world.account)(cluster.arn);
+    await bot.run(20 * MINUTE);
+    expect([world.slack.calls, await openIncidents(bot)]).toEqual([[], []]);
+  });
+});
+
+it.each([
+  ['dhcp-options', 'dopt', 'DhcpOptionsId', 'vpc', 'vpc', 'VpcId'],
+  ['prefix-list', 'pl', 'PrefixListId', 'prefix-list-user', 'sg', 'ResourceId'],
+  [
+    'transit-route-table',
+    'tgw-rtb',
+    'TransitGatewayRouteTableId',
+    'transit-association',
+    'tgw-attach',
+    'TransitGatewayAttachmentId',
+  ],
+])(
+  'hears that a %s could not be deleted, and names what holds it',
+  async (kind, prefix, member, holderKind, holderPrefix, holderMember) => {
+    const bot = await world.deploy();
+    const { account } = world;
+    const [id, holder] = [account.newId(prefix), account.newId(holderPrefix)];
+    account.add(kind, id, { [member]: id }, { tags: { Name: 'shared' } });
+    account.add(holderKind, holder, { [holderMember]: holder }, { uses: [id] });
+    callerIn(account)(id);
+    await bot.run(10 * MINUTE, { step: 5 * MINUTE });
+    expect(textOf(world.message)).toMatch(new RegExp(`${id} \\(shared\\) could not be deleted.*${holder}`, 's'));
+    expect(textOf(world.message)).not.toContain('stack');
+
+    [holder, id].forEach((one) => account.remove(one));
+    await bot.run(30 * MINUTE, { step: 30 * MINUTE });
+    expect([textOf(world.message), world.changes]).toEqual([expect.stringContaining('is deleted'), []]);
+  },
+);
