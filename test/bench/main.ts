@@ -4,9 +4,10 @@ import { cpus } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { deployBot } from '../local/harness.ts';
+import { callsInAnHour } from '../other-tools/caller.ts';
 import * as accounts from '../scale/accounts.ts';
 import { watchDelete } from '../scale/watching.ts';
-import { MINUTE, startAws, startSlack } from '../stand-in/index.ts';
+import { addGroup, addInstance, addNetwork, MINUTE, startAws, startSlack } from '../stand-in/index.ts';
 import { answerUnderRates, callsPerPoll, diagnoseBeside } from './accounts.ts';
 import { addStuckEksStack, callsBeside, diagnoseInterfaces } from './diagnosis.ts';
 import { measureEmptying } from './emptying.ts';
@@ -109,6 +110,18 @@ const PARTS = {
     const tags = { stage: 'prod' };
     const { whole } = await watching({ exclude: { tags } }, { tags });
     return [`${whole} calls for the delete of a stack that a tag excludes (goal: at most 2)`, whole <= 2];
+  },
+  async refusals() {
+    const callsAfter = async (tries: number) => {
+      const slack = await startSlack({ now: aws.clock.now });
+      const network = addNetwork(aws.freshAccount());
+      const group = addGroup(network);
+      addInstance(network, { groups: [group] });
+      const bot = await deployBot(network.account, slack);
+      return callsInAnHour(aws, bot, group, tries).finally(() => Promise.all([bot.close(), slack.close()]));
+    };
+    const [few, many] = [await callsAfter(10), await callsAfter(1000)];
+    return [`${few} calls for 10 refusals in an hour, and ${many} for 1,000 (goal: no more)`, many <= few];
   },
   async many() {
     const { calls, watched, other, posted } = await watchManyDeletes(50, 5 * MINUTE);

@@ -52,6 +52,37 @@ it('takes a DeleteCluster call that failed for no request to delete', () => {
   expect(clusterDelete(null, { errorCode: 'AccessDenied' })).toBeUndefined();
 });
 
+it.each([
+  ['DeleteNetworkInterface', { networkInterfaceId: 'eni-0a1b2c3d' }, 'eni-0a1b2c3d'],
+  ['DeleteNatGateway', { DeleteNatGatewayRequest: { NatGatewayId: 'nat-0a1b2c3d' } }, 'nat-0a1b2c3d'],
+])('finds what a refused %s is about', (eventName, requestParameters, id) => {
+  expect(call({ eventName, requestParameters, errorCode: 'Client.DependencyViolation' })).toMatchObject({
+    target: { type: 'resource', id },
+    signal: { resource: id },
+  });
+});
+
+it('leaves a refused DeleteCluster of CloudFormation’s to its stack’s own events', () => {
+  const refused = { errorCode: 'ResourceInUseException' };
+  expect(clusterDelete(null, refused).signal).toMatchObject({ type: 'dependency-violation' });
+  expect(
+    clusterDelete(null, { ...refused, userIdentity: { invokedBy: 'cloudformation.amazonaws.com' } }),
+  ).toBeUndefined();
+});
+
+it.each([
+  ['APN/1.0 HashiCorp/1.0 Terraform/1.9.0 (+https://www.terraform.io) aws-sdk-go-v2/1.30', 'Terraform 1.9.0'],
+  ['APN/1.0 Pulumi/1.0 Pulumi/3.100 Pulumi-Aws/6.0 Terraform/1.0 aws-sdk-go-v2/1.30', 'Pulumi'],
+  ['aws-sdk-go-v2/1.30 api/ec2#1.200 eksctl/0.210.0', 'eksctl 0.210.0'],
+  ['aws-cli/2.31.0 md/Botocore#2.31.0', 'the AWS CLI'],
+  ['Mozilla/5.0 (X11; Linux x86_64)', 'the AWS console'],
+  ['Terraform/<!channel>', 'Terraform'],
+  ['our-own-script', undefined],
+  [null, undefined],
+])('takes the user agent %p for %p', (userAgent, tool) => {
+  expect(clusterDelete(null, { userAgent }).signal.tool).toBe(tool);
+});
+
 it('passes on a security group that was deleted by name', () => {
   const detail = { errorCode: 'Client.DependencyViolation', requestParameters: { groupName: 'web' } };
   expect(call({ eventName: 'DeleteSecurityGroup', ...detail })).toMatchObject({

@@ -159,6 +159,17 @@ test('settings mean the same as people type or paste them', () => {
   );
 });
 
+test('ignoreCallers reaches the worker as names, however its roles are given', () => {
+  const ignoreCallers = [
+    ' *-lb-controller ',
+    'arn:aws:iam::111122223333:role/cleaners/aws-nuke',
+    'arn:aws:sts::111122223333:assumed-role/Ci/run-42',
+  ];
+  expect(JSON.stringify(synthesise({ ignoreCallers })).replaceAll('\\', '')).toContain(
+    '"ignoreCallers":["*-lb-controller","aws-nuke","Ci"]',
+  );
+});
+
 describe('a wrong setting fails at synthesis, by name', () => {
   test.each([
     [{ moed: 'observe' }, 'moed: is not a setting'],
@@ -172,6 +183,8 @@ describe('a wrong setting fails at synthesis, by name', () => {
     [{ exclude: {} }, 'exclude: must have names or tags'],
     [{ exclude: { name: ['prod-*'] } }, 'exclude.name: is not a setting'],
     [{ exclude: { names: ['prod-*\u200B'] } }, 'exclude.names[0]: has an invisible character'],
+    [{ ignoreCallers: ['aws-nuke,cloud-nuke'] }, 'ignoreCallers[0]: must be one role’s name'],
+    [{ ignoreCallers: ['arn:aws:iam::111122223333:role/cleaners/*'] }, 'ignoreCallers[0]: must be one role’s name'],
     [{ routes: [{ names: ['a'] }] }, 'routes[0].channel: is required'],
     [{ regions: ['eu-west-1a'] }, 'regions[0]: must be a region'],
     [{ accounts: [222233334444] }, 'accounts[0]: must be an account id'],

@@ -1,4 +1,5 @@
 // Somebody who deletes without a stack, and tries again while AWS refuses.
+import { MINUTE } from '../stand-in/clock.ts';
 import { AwsError } from '../stand-in/service.ts';
 
 export const TERRAFORM =
@@ -33,4 +34,16 @@ export function callerIn(account, { role = 'Ci', userAgent = TERRAFORM } = {}) {
         throw error;
       }
     });
+}
+
+/** The calls to the account in an hour in which a caller tries to delete this, so many times, evenly spread. */
+export async function callsInAnHour(aws, bot, id: string, tries: number) {
+  const tryDelete = callerIn(aws.account());
+  const before = aws.accountCalls.length;
+  for (let minute = 1, made = 0; minute <= 60; minute++) {
+    for (; made * 60 < minute * tries; made++) tryDelete(id);
+    await bot.run(MINUTE);
+  }
+  // The sweep lists stacks whatever happens.
+  return aws.accountCalls.slice(before).filter(({ operation }) => operation !== 'ListStacks').length;
 }

@@ -240,6 +240,14 @@ it('speaks of Karpenter only for its nodes', async () => {
   expect((await cli.diagnose(network.subnets[1])).prevention).toContain('NodePools');
 });
 
+it('does not speak of a stack for a bare resource that is kept', async () => {
+  const { status, out } = await cli.run([
+    'diagnose',
+    build.addNetwork(cli.account, { tags: { 'unstuck:keep': '' } }).vpc,
+  ]);
+  expect([status, out]).toEqual([1, expect.not.stringMatching(/\bstack/i)]);
+});
+
 it('has no advice on stacks for what can hold a bare resource', () => {
   const types = [
     'VPC',

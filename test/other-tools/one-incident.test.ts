@@ -2,6 +2,7 @@ import { describe, expect, it } from '@jest/globals';
 import { incidentIdOf } from '../../bot/incident/ids.ts';
 import { newIncident } from '../../bot/incident/state/incident.ts';
 import { useWorld } from '../bot/world.ts';
+import { runUnstuck } from '../cli/run.ts';
 import * as build from '../stand-in/index.ts';
 import { buttonsOf, DAY, findButton, HOUR, MINUTE, textOf } from '../stand-in/index.ts';
 import { callerIn } from './caller.ts';
@@ -107,14 +108,13 @@ describe('a destroy of an EKS VPC', () => {
     addLeftovers(site);
     await destroying(bot, site)(10 * MINUTE);
     await bot.click(findButton(world.message, 'primary'));
+    const outputs = { UnstuckWorkerName: 'w', UnstuckSecretArn: 's', UnstuckDeadLettersUrl: 'd' };
+    build.addStack(world.account, 'tools', { outputs: { ...outputs, UnstuckTableName: bot.settings.tableName } });
     const { vpc, subnets } = site.network;
-    const id = incidentIdOf({ type: 'vpc-deletes', id: vpc, account: world.account.id, region: world.account.region });
-    const records = [];
-    for await (const record of bot.store.recordsAfter(id, 0)) records.push(record);
-    expect(records.at(-1)).toMatchObject({
-      target: { type: 'resource', id: vpc },
-      parts: expect.arrayContaining([site.cluster.arn, ...subnets]),
-    });
+    for (const target of [vpc, subnets[0], 'shop', site.cluster.arn]) {
+      const { history } = JSON.parse((await runUnstuck(world.account, ['history', target, '--json'])).out);
+      expect(history.find(({ type }) => type === 'approved').target).toMatchObject({ type: 'resource', id: vpc });
+    }
   });
 
   it('answers a question about one of its subnets in the same message', async () => {

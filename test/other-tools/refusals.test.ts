@@ -2,7 +2,7 @@ import { describe, expect, it } from '@jest/globals';
 import { useWorld } from '../bot/world.ts';
 import * as build from '../stand-in/index.ts';
 import { DAY, findButton, HOUR, MINUTE, textOf } from '../stand-in/index.ts';
-import { callerIn } from './caller.ts';
+import { callerIn, callsInAnHour } from './caller.ts';
 
 const world = useWorld();
 const openIncidents = async (bot) => (await bot.store.due(Number.MAX_SAFE_INTEGER)).incidents;
@@ -26,35 +26,28 @@ function vpcHeldByNothingKnown() {
 }
 
 describe('1,000 refusals in an hour cost no more calls than 10', () => {
-  async function callsFor(refusals: number, setUp, isDismissed: boolean) {
+  async function callsFor(refusals: number, setUp, isDismissed = false) {
     world.reset();
     const bot = await world.deploy();
     const { group } = setUp();
-    const tryDelete = callerIn(world.account);
     if (isDismissed) {
-      tryDelete(group);
-      await bot.run(11 * MINUTE);
+      callerIn(world.account)(group);
+      await bot.run(10 * MINUTE, { step: 5 * MINUTE });
       await bot.click(findButton(world.message, /Dismiss/));
     }
-    const before = world.aws.accountCalls.length;
-    for (let minute = 0, made = 0; minute < 60; minute++) {
-      for (; made < (minute * refusals) / 60 + 1e-9 && made < refusals; made++) tryDelete(group);
-      await bot.run(MINUTE);
-    }
-    // The sweep lists stacks whatever happens.
-    return world.aws.accountCalls.slice(before).filter(({ operation }) => operation !== 'ListStacks').length;
+    return callsInAnHour(world.aws, bot, group, refusals);
   }
 
   it.each([
-    ['a group in use', groupInUse, false],
-    ['an offer that waits', groupWithLeak, false],
-    ['a live stack’s group', () => groupInUse(build.addStack(world.account)), false],
-  ])('for %s', async (_name, setUp, isDismissed) => {
-    expect(await callsFor(1000, setUp, isDismissed)).toBeLessThanOrEqual(await callsFor(10, setUp, isDismissed));
+    ['a group in use', groupInUse],
+    ['an offer that waits', groupWithLeak],
+    ['a live stack’s group', () => groupInUse(build.addStack(world.account))],
+  ])('for %s', async (_name, setUp) => {
+    expect(await callsFor(1000, setUp)).toBeLessThanOrEqual(await callsFor(10, setUp));
   });
 
   it('and a handful of diagnoses where Unstuck finds no holder', async () => {
-    await callsFor(1000, vpcHeldByNothingKnown, false);
+    await callsFor(1000, vpcHeldByNothingKnown);
     const diagnoses = world.aws.accountCalls.filter(({ operation }) => operation === 'DescribeVpnGateways');
     expect(diagnoses.length).toBeLessThanOrEqual(7);
   });

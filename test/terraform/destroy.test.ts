@@ -65,35 +65,28 @@ async function destroy(build, watch = async (_world) => {}) {
 it.concurrent(
   'takes one message and one click, and the same destroy finishes',
   async () => {
-    const offers = [];
-    const { aws, slack, stdout, endedAt } = await destroy(addLeftovers, async ({ aws, slack, bot }) => {
+    const seen = {};
+    const { slack, stdout, endedAt } = await destroy(addLeftovers, async ({ aws, slack, bot, site }) => {
       const [message] = slack.messages;
+      const now = aws.clock.now();
+      if (!site.network.account.exists(site.cluster.arn)) seen.clusterGoneAt ??= now;
+      if (message) seen.postedAt ??= now;
+      if (aws.events.some(({ detail }) => detail.eventName === 'DeleteSubnet')) seen.refusedAt ??= now;
       // The approver takes a while, so that the message has heard of every refusal.
-      if (message && offers.length === 0) offers.push({ postedAt: aws.clock.now() });
-      if (!message || offers[0].text || aws.clock.now() - offers[0].postedAt < 3 * MINUTE) return;
-      offers[0].text = textOf(message);
+      if (seen.offer || !(now - seen.refusedAt >= 3 * MINUTE)) return;
+      seen.offer = textOf(message);
       await bot.click(findButton(message, 'primary'));
     });
 
-    const refusedAt = aws.events
-      .filter(({ detail }) => detail.eventName === 'DeleteSubnet')
-      .map(({ time }) => Date.parse(time));
     expect(stdout).toContain('Destroy complete! Resources: 6 destroyed.');
     expect(slack.messages).toHaveLength(1);
-    expect(offers[0].postedAt - refusedAt[0]).toBeLessThanOrEqual(2 * MINUTE);
+    expect(seen.postedAt).toBeGreaterThanOrEqual(seen.clusterGoneAt);
+    expect(seen.postedAt - seen.clusterGoneAt).toBeLessThanOrEqual(2 * MINUTE);
     // Terraform gives a security group 15 minutes.
-    expect(endedAt - refusedAt[0]).toBeLessThan(15 * MINUTE);
-    expect(offers[0].text).toMatch(/requested by Ci\/run-42 with Terraform \d/);
-    expect(offers[0].text).not.toMatch(/stack|may be alive/i);
+    expect(endedAt - seen.refusedAt).toBeLessThan(15 * MINUTE);
+    expect(seen.offer).toMatch(/\(shop-0\).*requested by Ci\/run-42 with Terraform \d.*Terminate instance/s);
+    expect(seen.offer).not.toMatch(/stack|may be alive|Delete security group shop-node/i);
     expect(textOf(slack.messages[0])).toMatch(/are done|are no longer blocked/);
-    if (process.env.SHOW_MESSAGES)
-      console.log(
-        offers[0].text,
-        '\n\n',
-        textOf(slack.messages[0]),
-        (offers[0].postedAt - refusedAt[0]) / 1000,
-        (endedAt - refusedAt[0]) / 1000,
-      );
   },
   TIMEOUT,
 );

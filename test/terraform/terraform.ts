@@ -11,7 +11,7 @@ const PROVIDER = 'provider["registry.terraform.io/hashicorp/aws"]';
 function pluginFolder() {
   const program = execFileSync('sh', ['-c', 'command -v terraform || true'], { encoding: 'utf8' }).trim();
   if (!program) throw new Error('terraform is not on the PATH. docs/terraform.md says how to install it.');
-  return process.env.TERRAFORM_PLUGIN_DIR ?? join(dirname(program), '..', 'plugins');
+  return join(dirname(program), '..', 'plugins');
 }
 
 const configuration = ({ region, cloud: { url } }) => ({

@@ -127,6 +127,8 @@ function objectionsTo(result: Result, context: DiagnosisContext, hypothetical: b
         tier: objection.tier,
         blocks: [resource.id],
         fromRetryCheck: true,
+        // The kinds' advice is on templates.
+        prevention: context.hasStack ? undefined : null,
         afterStacks: objection.tier === 'wait' ? chosenOwnersOf([checked]) : undefined,
       },
     ];
