@@ -56,16 +56,28 @@ async function fromTags(aws: Aws, name: string): Promise<string[]> {
   return vpcsOf(things.flat());
 }
 
-/** The VPCs that a deleted cluster may have been in. Empty if no claim to it can be believed, and nothing if none is seen. */
-export async function vpcsOfDeletedCluster(aws: Aws, name: string, tree?: StackTree): Promise<string[] | undefined> {
+/**
+ * The VPCs that a deleted cluster may have been in. Empty if no claim to it can be believed, and nothing if none is seen.
+ * `named` are those that a person gave together with the cluster.
+ */
+export async function vpcsOfDeletedCluster(
+  aws: Aws,
+  name: string,
+  tree?: StackTree,
+  named: string[] = [],
+): Promise<string[] | undefined> {
   const member = clustersIn(tree).find(({ physicalId }) => physicalId === name);
   const byStack = tree && member ? await fromStack(aws, tree, member) : [];
   if (byStack.length > 0) return byStack;
   // Only EKS can set a tag with this prefix.
   const certain = vpcsOf(await securityGroupsBy(aws, 'tag:aws:eks:cluster-name', name));
+  if (certain.length === 1) return certain;
   // Its subnets have gone, and so may its VPC. What claims its name may then be another cluster's.
   if (certain.length === 0 && tree && member && (await declaredSubnets(aws, tree, member)).length > 0) return [];
-  const byTags = certain.length > 0 ? certain : await fromTags(aws, name);
-  if (byTags.length <= 1) return byTags.length > 0 ? byTags : undefined;
-  throw new Error(`Things in ${byTags.join(' and ')} claim cluster ${name}, and only one VPC was its`);
+  const claiming = certain.length > 0 ? certain : await fromTags(aws, name);
+  if (claiming.length === 0) return undefined;
+  const likely = named.length > 0 ? claiming.filter((vpcId) => named.includes(vpcId)) : claiming;
+  if (likely.length === 1) return likely;
+  const doubt = likely.length === 0 ? 'but none in the VPC of the other targets does' : 'and only one VPC was its';
+  throw new Error(`Things in ${claiming.join(' and ')} claim cluster ${name}, ${doubt}`);
 }

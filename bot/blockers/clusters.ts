@@ -77,9 +77,9 @@ export class Clusters {
   }
 
   private async search(name: string): Promise<string[]> {
-    const vpcIds =
-      this.record(name)?.vpcIds ??
-      (await vpcsOfDeletedCluster(this.aws, name, this.formerStacks.get(name) ?? this.tree));
+    const { vpcIds: known, whyUnplaced } = this.record(name) ?? {};
+    if (!known && whyUnplaced !== undefined) throw new Error(whyUnplaced);
+    const vpcIds = known ?? (await vpcsOfDeletedCluster(this.aws, name, this.formerStacks.get(name) ?? this.tree));
     this.note({ name, vpcIds });
     return vpcIds ?? [];
   }
@@ -166,7 +166,8 @@ export class Clusters {
   async standingOf(name: string, thing: Origin = {}): Promise<Standing> {
     const existing = await this.existing(name);
     if (!existing) await this.noteAbsence(name);
-    if (!existing && thing.vpcId && this.record(name)) await this.vpcsOf(name);
+    // A volume is in no VPC, and is in doubt too if the cluster cannot be placed.
+    if (!existing && (thing.vpcId ?? thing.createdAt) && this.record(name)) await this.vpcsOf(name);
     return standingOf(thing, this.record(name), existing);
   }
 

@@ -50,7 +50,7 @@ export async function fixCommand(
 
   return withRun(options, choice, terminal, json?.interrupted, async (run) => {
     const choiceWords = wordsFor(choice, run.regions.home.region);
-    const { readings, passedOver, clustersIn } = await firstReadings(run.regions, choice, terminal, run.progress);
+    const { readings, passedOver, otherTargetsIn } = await firstReadings(run.regions, choice, terminal, run.progress);
     const diagnoses = readings.map(({ diagnosis }) => diagnosis);
     const nameOf = namesAmong(diagnoses);
     const jobs = readings.map((first) => {
@@ -58,7 +58,7 @@ export async function fixCommand(
       const { region } = first.diagnosis.subject;
       const consent = consents.forTarget({ name, region, hasBegun: false });
       const display = run.progress.add(name);
-      return { first, state: stateFrom(first), consent, display, otherClusters: clustersIn?.(region) };
+      return { first, state: stateFrom(first), consent, display, otherTargets: otherTargetsIn?.(region) };
     });
     const states = jobs.map(({ state }) => state);
     const report = (more = {}): object => progressJson(choice, states, run.deniedChanges, { passedOver, ...more });

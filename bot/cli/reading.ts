@@ -1,11 +1,11 @@
 // The command line's diagnoses, which ride out an outage.
 import type { Aws } from '../aws/aws.ts';
 import { describeFailure, isOutage } from '../aws/errors.ts';
-import type { ClusterLookup } from '../core/cluster.ts';
 import { uncheckedIn } from '../core/diagnosis.ts';
 import { emptyMemory, type Memory } from '../core/memory.ts';
-import { type Target, TargetError } from '../core/target.ts';
+import { clusterNameIn, type Target, TargetError } from '../core/target.ts';
 import { MINUTE, SECOND } from '../core/time.ts';
+import type { OtherTargets } from '../engine/chosen/other-targets.ts';
 import { diagnoseIn, type DiagnoseOptions, type Examination } from '../engine/diagnose.ts';
 import { plain, type Terminal } from './terminal.ts';
 
@@ -28,8 +28,7 @@ export interface Reader {
   terminal: Terminal;
   /** For a stack that `unstuck delete` has chosen. */
   authority?: () => Authority;
-  /** The clusters whose ARNs are among the other targets. */
-  otherClusters?: ClusterLookup;
+  otherTargets?: OtherTargets;
 }
 
 /** Diagnoses share the request rates, so more at once would only make each one older by the time that it ends. */
@@ -43,7 +42,7 @@ interface Patience {
 }
 
 async function readThroughOutage(
-  { aws, terminal, authority, otherClusters }: Reader,
+  { aws, terminal, authority, otherTargets }: Reader,
   target: Target,
   memory: Memory,
   { pause, whileDown, whilePartlyDown }: Patience,
@@ -61,7 +60,7 @@ async function readThroughOutage(
       const examination = await diagnoseIn(reading, target, {
         actor: { type: 'user' },
         ...authority?.(),
-        otherClusters,
+        ...otherTargets,
         memory,
         now,
       });
@@ -88,7 +87,9 @@ async function readThroughOutage(
 /** An endpoint that has never answered is more likely wrong than down, so this gives up soon. */
 export async function firstReading(reader: Reader, target: Target): Promise<Reading> {
   const patience = { pause: 2 * SECOND, whileDown: SECOND, whilePartlyDown: SECOND };
-  const reading = await readThroughOutage(reader, target, emptyMemory(), patience);
+  const record = target.type === 'cluster' && (await reader.otherTargets?.otherClusters?.(clusterNameIn(target.id)));
+  const memory = { ...emptyMemory(), clusters: record ? [record] : [] };
+  const reading = await readThroughOutage(reader, target, memory, patience);
   const { type, phase } = reading.diagnosis.subject;
   // An id that names nothing is more likely a typo, or the wrong region, than good news.
   if (type === 'resource' && phase === 'deleted')

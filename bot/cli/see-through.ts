@@ -1,12 +1,12 @@
 // The loop for one target: ask, take the steps, wait, and diagnose again.
 import { OutOfTimeError } from '../aws/calls.ts';
-import type { ClusterLookup } from '../core/cluster.ts';
 import type { Diagnosis } from '../core/diagnosis.ts';
 import { deniedIn, type Memory } from '../core/memory.ts';
 import { isEmptiedBy } from '../core/plan.ts';
 import { dataStoresIn } from '../core/retry.ts';
 import { type Approval, endIfHeld, spend } from '../core/rules/approval.ts';
 import { MINUTE, SECOND } from '../core/time.ts';
+import type { OtherTargets } from '../engine/chosen/other-targets.ts';
 import { act, type Host, type PassResult } from '../engine/execute.ts';
 import type { Consent } from './consent.ts';
 import type { TargetProgress } from './progress.ts';
@@ -51,7 +51,7 @@ export interface Job {
   consent: Consent;
   display: TargetProgress;
   chosen?: Chosen;
-  otherClusters?: ClusterLookup;
+  otherTargets?: OtherTargets;
 }
 
 /** A long step pauses this often, so that the account is read again before it goes on. */
@@ -116,12 +116,12 @@ function actUnlessRefused(reading: Reading, approvals: Approval[], consent: Cons
 
 async function loop(run: Run, job: Job, first?: Reading): Promise<Outcome> {
   const { terminal, deniedChanges, poller, deadline } = run;
-  const { state, consent, display, chosen, otherClusters } = job;
+  const { state, consent, display, chosen, otherTargets } = job;
   const reader = {
     aws: run.regions.in(state.diagnosis.subject.region),
     terminal,
     authority: chosen?.authority,
-    otherClusters,
+    otherTargets,
   };
   const read = async (memory: Memory, earlier: Reading | TargetState): Promise<Reading> =>
     noteReading(

@@ -5,6 +5,10 @@ export interface ClusterRecord {
   name: string;
   /** Where it may have been. Absent when that cannot be told. */
   vpcIds?: string[];
+  /** Why that could not be told before any step. Clearing up removes traces, so a later answer would be no truer. */
+  whyUnplaced?: string;
+  /** Things in another VPC claim its name too, so a volume, which is in none, may be either cluster's. */
+  hasNamesake?: boolean;
   createdAt?: number;
   deletedAt?: number;
   /** When the bot saw its DeleteCluster call succeed. */
@@ -84,7 +88,10 @@ export function standingOf(thing: Origin, record?: ClusterRecord, existing?: Exi
     return 'live';
   }
   if (!record) return 'unknown';
-  const elsewhere = thing.vpcId !== undefined && record.vpcIds?.includes(thing.vpcId) === false;
+  const elsewhere =
+    thing.vpcId === undefined
+      ? record.hasNamesake === true && thing.createdAt !== undefined
+      : record.vpcIds?.includes(thing.vpcId) === false;
   const outsideLifetime =
     thing.createdAt !== undefined &&
     (thing.createdAt < (record.createdAt ?? -Infinity) || thing.createdAt > (record.deletedAt ?? Infinity));

@@ -54,6 +54,8 @@ export interface DiagnoseOptions {
   hangAfter?: number;
   teardown?: PlaceInTeardown;
   otherClusters?: ClusterLookup;
+  /** The ids of the bare resources that were named together with this target. */
+  otherBareTargets?: string[];
   /** For `vpc-deletes`: what it is about, as this reading has found it. */
   parts?: Subject[];
   /** What the delete was called with. It only shapes the advice. */
@@ -138,6 +140,7 @@ async function diagnoseSet(
   const { resources, findings } = await discover(context, {
     gaps,
     companions: memory.companions,
+    otherBareTargets: options.otherBareTargets ?? [],
     hypothetical,
     onFirstHolders(labels) {
       options.onFirstHolders?.({ subject, resources: toDelete, blockers: [] }, labels);

@@ -168,10 +168,17 @@ class Search {
 }
 
 /** A bare resource is its caller's to delete. What a controller or EKS made for a deleted cluster has no caller left. */
-const isLeftToCaller = ({ id, step, cluster, leftoverOf = '' }: Finding, context: DiagnosisContext): boolean =>
-  step !== undefined && context.isBareTarget(id) && !(cluster?.marked && context.isOwnCluster(leftoverOf));
+function isLeftToCaller(
+  { finding, blocks }: MergedFinding,
+  context: DiagnosisContext,
+  otherTargets: string[],
+): boolean {
+  const { id, step, cluster, leftoverOf = '' } = finding;
+  const isTarget = context.isBareTarget(id) || (blocks.size === 0 && otherTargets.includes(id));
+  return step !== undefined && isTarget && !(cluster?.marked && context.isOwnCluster(leftoverOf));
+}
 
-/** Drops what the stack or the caller has yet to delete itself, and folds what a stack abandoned into its entry as such. */
+/** Drops what the stack has yet to delete itself, and folds what it abandoned into the entry that it has as such. */
 function outsiders(merged: MergedFinding[], context: DiagnosisContext): MergedFinding[] {
   const abandoned = new Map(
     merged.filter(({ finding }) => finding.kind === ABANDONED).map((entry) => [entry.finding.id, entry]),
@@ -180,7 +187,6 @@ function outsiders(merged: MergedFinding[], context: DiagnosisContext): MergedFi
     const members = identitiesOf(entry.finding).flatMap((identity) => context.member(identity) ?? []);
     const dispositions = members.map(({ disposition }) => disposition);
     if (dispositions.includes('pending') && !dispositions.includes('kept')) return false;
-    if (isLeftToCaller(entry.finding, context)) return false;
     // A rule inside an abandoned group is a thing of its own.
     const same = entry.finding.partOf
       ? undefined
@@ -200,6 +206,7 @@ export interface DiscoverOptions {
   gaps: unknown[];
   /** Ids that go with a blocker that an earlier pass removed. */
   companions: string[];
+  otherBareTargets: string[];
   /** Nobody has asked for the delete, so nothing can be cut off. */
   hypothetical: boolean;
   /** Told the labels of what holds the resources that failed, as soon as those are known. */
@@ -208,7 +215,7 @@ export interface DiscoverOptions {
 
 export async function discover(
   context: DiagnosisContext,
-  { gaps, companions, hypothetical, onFirstHolders }: DiscoverOptions,
+  { gaps, companions, otherBareTargets, hypothetical, onFirstHolders }: DiscoverOptions,
 ): Promise<Discovery> {
   const { toDelete } = context;
   const search = new Search(context);
@@ -231,7 +238,7 @@ export async function discover(
   const isDue = ({ finding: { step } }: MergedFinding): boolean =>
     !(context.awaitsFirstDelete && step && 'skip' in step);
   const found = outsiders([...search.merged.values()], context)
-    .filter(isDue)
+    .filter((entry) => isDue(entry) && !isLeftToCaller(entry, context, otherBareTargets))
     .toSorted((a, b) => (a.key < b.key ? -1 : 1));
   const findings = await Promise.all(found.map((entry) => attributed(entry, context)));
   return { resources, findings };

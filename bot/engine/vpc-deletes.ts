@@ -1,11 +1,10 @@
 // The deletes in one VPC that no stack makes. Only what somebody has tried to delete is meant to go.
-import type { Cluster } from '@aws-sdk/client-eks';
 import type { Aws } from '../aws/aws.ts';
 import { describeCluster } from '../aws/eks.ts';
 import { Place } from '../aws/place.ts';
 import { locateTarget } from '../blockers/network/locate.ts';
 import type { ClusterRecord } from '../core/cluster.ts';
-import type { Phase, Subject } from '../core/diagnosis.ts';
+import type { Subject } from '../core/diagnosis.ts';
 import type { Tags } from '../core/tags.ts';
 import { clusterNameIn, type Target } from '../core/target.ts';
 import { bareCluster, bareResource, type ResolvedTarget } from './subjects.ts';
@@ -16,6 +15,16 @@ export interface SeenDeletes {
   refused: string[];
   /** Those whose DeleteCluster call succeeded, with the tags that they had then. */
   clusters: (ClusterRecord & { tags: Tags })[];
+}
+
+/** A newer cluster of the same name, in the same VPC, has adopted what a deleted one left. */
+export type Part = Subject & { isReplaced?: boolean };
+
+/** Where a resource or cluster is. Nothing if it does not exist. */
+export async function locatePart(aws: Aws, { type, id }: Target): Promise<{ vpcId?: string; tags: Tags } | undefined> {
+  if (type === 'resource') return locateTarget(aws, id);
+  const cluster = await describeCluster(aws, clusterNameIn(id));
+  return cluster && { vpcId: cluster.resourcesVpcConfig?.vpcId, tags: cluster.tags ?? {} };
 }
 
 async function resourcePart(aws: Aws, { account, region }: Place, id: string): Promise<Subject> {
@@ -31,28 +40,23 @@ async function resourcePart(aws: Aws, { account, region }: Place, id: string): P
   };
 }
 
-function phaseOf(cluster: Cluster | undefined, isRefused: boolean, record?: ClusterRecord): Phase {
-  if (!cluster) return 'deleted';
-  const isOlderThanDelete = Number(cluster.createdAt ?? 0) <= (record?.deleteSeenAt ?? -Infinity);
-  // EKS can still say ACTIVE just after the call.
-  if (isOlderThanDelete && record?.deletedAt === undefined) return 'deleting';
-  if (!isRefused) return 'deleted';
-  return cluster.status === 'DELETING' ? 'deleting' : 'failed';
-}
-
-async function clusterPart(aws: Aws, place: Place, vpcId: string, id: string, seen: SeenDeletes): Promise<Subject> {
+async function clusterPart(
+  aws: Aws,
+  { account, region }: Place,
+  vpcId: string,
+  id: string,
+  seen: SeenDeletes,
+): Promise<Part> {
   const name = clusterNameIn(id);
   const record = seen.clusters.find((one) => one.name === name);
   const named = await describeCluster(aws, name);
-  const phase = phaseOf(
-    named?.resourcesVpcConfig?.vpcId === vpcId ? named : undefined,
-    seen.refused.includes(id),
-    record,
-  );
-  const cluster = phase === 'deleted' ? undefined : named;
-  const { account, region } = place;
-  const tags = { ...record?.tags, ...cluster?.tags };
-  return { type: 'cluster', id, name, account, region, phase, status: cluster?.status, tags };
+  const here = named?.resourcesVpcConfig?.vpcId === vpcId ? named : undefined;
+  // EKS can still say ACTIVE just after the call, so the cluster is known by its age.
+  const isSame = Number(here?.createdAt ?? 0) <= (record?.deleteSeenAt ?? -Infinity) && record?.deletedAt === undefined;
+  const part = { type: 'cluster' as const, id, name, account, region, isReplaced: here && record && !isSame };
+  if (!here || (!isSame && !seen.refused.includes(id))) return { ...part, phase: 'deleted', tags: record?.tags ?? {} };
+  const { status, tags = {} } = here;
+  return { ...part, phase: isSame || status === 'DELETING' ? 'deleting' : 'failed', status, tags };
 }
 
 /** How each of them stands now. */
@@ -60,7 +64,7 @@ export function readParts(
   aws: Aws,
   { id: vpcId, account, region }: Required<Target>,
   seen: SeenDeletes,
-): Promise<Subject[]> {
+): Promise<Part[]> {
   const place = new Place(account, region);
   const ids = new Set([...seen.clusters.map(({ name }) => place.arn('eks', `cluster/${name}`)), ...seen.refused]);
   return Promise.all(

@@ -1,24 +1,30 @@
 // Which incident an event belongs to.
 import type { Aws } from '../aws/aws.ts';
-import { describeCluster } from '../aws/eks.ts';
 import { isDenied } from '../aws/errors.ts';
 import { Place } from '../aws/place.ts';
 import { readTree } from '../aws/stack-tree.ts';
-import { locateTarget } from '../blockers/network/locate.ts';
 import { claimsIn } from '../core/cluster.ts';
-import { STACK_TAG, type Tags } from '../core/tags.ts';
+import { STACK_TAG } from '../core/tags.ts';
 import { CLUSTER_NAME, clusterNameIn, type Target } from '../core/target.ts';
 import { isBeingDeleted, resolveTarget, rootStackFor } from '../engine/resolve.ts';
+import { locatePart } from '../engine/vpc-deletes.ts';
 import type { Needs } from './bot.ts';
 import { stackThatDeleted } from './cluster-owner.ts';
 import { incidentIdOf } from './ids.ts';
-import { readSubject } from './locate.ts';
-import { isClosedUnfinished, isDismissedSince, isOpen } from './state/incident.ts';
+import { isDismissedSince, isOpen } from './state/incident.ts';
 import { isWatched } from './state/scope.ts';
 import type { ClusterDeleted, DependencyViolation, Signal } from './state/signals.ts';
 
 type Owner = Required<Target>;
 type OwnerNeeds = Needs<'settings' | 'store' | 'aws' | 'now'>;
+
+/** For `catch`. The resource's own incident then names the permission that is missing. */
+const ifDenied =
+  <Value>(instead: Value) =>
+  (error: unknown): Value => {
+    if (isDenied(error)) return instead;
+    throw error;
+  };
 
 /** By the time a call's event arrives, its stack may have dropped the resource, or be gone. A tag or the index tells. */
 async function stackOrItself(bot: OwnerNeeds, aws: Aws, target: Owner, signal: Signal): Promise<Owner> {
@@ -28,8 +34,8 @@ async function stackOrItself(bot: OwnerNeeds, aws: Aws, target: Owner, signal: S
     signal.type === 'cluster-deleted' && (await stackThatDeleted(bot.store, aws, resolved.id, signal.cluster));
   if (indexed) return indexed;
   if (!('byCloudFormation' in signal && signal.byCloudFormation)) return resolved;
-  const { tags } = signal.type === 'cluster-deleted' ? signal : await readSubject(bot, resolved, resolved.region);
-  const stackId = tags[STACK_TAG];
+  const found = signal.type === 'cluster-deleted' ? signal : await locatePart(aws, resolved).catch(ifDenied(undefined));
+  const stackId = found?.tags[STACK_TAG];
   const root = stackId === undefined ? undefined : await rootStackFor(aws, { type: 'stack', id: stackId });
   // A live stack's incident would not look at what a cluster has left.
   const isOwner = root && (resolved.type === 'resource' || isBeingDeleted(root));
@@ -65,12 +71,6 @@ async function stackDeleting(aws: Aws, vpc: Owner): Promise<Owner | undefined> {
   return isPending ? { ...vpc, type: 'stack', id: root.StackId } : undefined;
 }
 
-async function placeOfRefused(aws: Aws, { type, id }: Owner): Promise<{ vpcId?: string; tags: Tags } | undefined> {
-  if (type === 'resource') return locateTarget(aws, id);
-  const cluster = await describeCluster(aws, clusterNameIn(id));
-  return cluster && { vpcId: cluster.resourcesVpcConfig?.vpcId, tags: cluster.tags ?? {} };
-}
-
 async function ownerOfRefusal(
   bot: OwnerNeeds,
   aws: Aws,
@@ -80,7 +80,7 @@ async function ownerOfRefusal(
   // Somebody has asked about it, or an earlier release heard of it.
   const own = target.type === 'resource' ? await bot.store.incidents.read(incidentIdOf(target)) : undefined;
   if (own && (isOpen(own) || own.status === 'dismissed')) return target;
-  const found = await placeOfRefused(aws, target);
+  const found = await locatePart(aws, target);
   if (!found || !isWatched(bot.settings, { name: clusterNameIn(target.id), tags: found.tags })) return undefined;
   if (found.vpcId === undefined) return target;
   const vpc: Owner = { ...target, type: 'resource', id: found.vpcId };
@@ -104,9 +104,11 @@ async function ownerOfClusterDelete(
   if (vpcId === undefined || byCloudFormation || byUnknownStack) return target;
   const own = await bot.store.incidents.read(incidentIdOf(target));
   if (own && (isOpen(own) || isDismissedSince(own, cluster.deleteSeenAt))) return target;
-  return isWatched(bot.settings, { name: cluster.name, tags })
-    ? { ...target, type: 'vpc-deletes', id: vpcId }
-    : undefined;
+  const shared: Owner = { ...target, type: 'vpc-deletes', id: vpcId };
+  if (isWatched(bot.settings, { name: cluster.name, tags })) return shared;
+  // The incident must not take this cluster for an earlier one of the same name.
+  const incident = await bot.store.incidents.read(incidentIdOf(shared));
+  return incident?.memory.clusters.some(({ name }) => name === cluster.name) ? shared : undefined;
 }
 
 /** Nothing for a resource or cluster that is not watched, or that has gone since it was refused. */
@@ -115,21 +117,20 @@ export async function ownerOf(bot: OwnerNeeds, aws: Aws, target: Owner, signal: 
   if (owner.type === 'stack') return owner;
   if (signal.type === 'cluster-deleted') return ownerOfClusterDelete(bot, owner, signal);
   if (signal.type !== 'dependency-violation') return owner;
-  return ownerOfRefusal(bot, aws, owner, signal).catch((error: unknown) => {
-    // Its own incident names the permission that is missing.
-    if (isDenied(error)) return owner;
-    throw error;
-  });
+  return ownerOfRefusal(bot, aws, owner, signal).catch(ifDenied(owner));
 }
 
-/** A question about one of a VPC's deletes, or about a VPC with several, goes to the message that they have. */
+/**
+ * A question about one of a VPC's deletes, or about a VPC with several, goes to the message that they have. Once that
+ * is closed it does not: it would open again for all of them.
+ */
 export async function ownerOfQuestion({ store }: Needs<'store'>, target: Owner): Promise<Owner> {
   if (target.type === 'stack') return target;
   const isVpc = target.type === 'resource' && target.id.startsWith('vpc-');
   const shared = isVpc ? { ...target, type: 'vpc-deletes' as const } : (await store.savedRoute(target))?.stack;
   const incident = shared?.type === 'vpc-deletes' ? await store.incidents.read(incidentIdOf(shared)) : undefined;
-  if (!incident || !(isOpen(incident) || isClosedUnfinished(incident))) return target;
+  if (!incident || !isOpen(incident)) return target;
   const parts = incident.subject?.parts ?? [];
   const isAboutIt = [...incident.triggers.blockedResources, ...parts.map(({ id }) => id)].includes(target.id);
-  return isAboutIt || (isVpc && isOpen(incident) && parts.length > 1) ? incident.target : target;
+  return isAboutIt || (isVpc && parts.length > 1) ? incident.target : target;
 }

@@ -3,6 +3,7 @@ import type { Aws } from '../aws/aws.ts';
 import type { Subject } from '../core/diagnosis.ts';
 import type { Target } from '../core/target.ts';
 import { rootStackFor } from '../engine/resolve.ts';
+import type { Part } from '../engine/vpc-deletes.ts';
 import type { Needs } from './bot.ts';
 import { stackThatDeleted } from './cluster-owner.ts';
 import type { IncidentAccess } from './reconcile-context.ts';
@@ -72,8 +73,8 @@ export async function handOverOwnedParts(
   bot: HandOverNeeds,
   aws: Aws,
   context: IncidentAccess<'handedOver' | 'partsLeft'>,
-  parts: Subject[],
-): Promise<Subject[] | undefined> {
+  parts: Part[],
+): Promise<Part[] | undefined> {
   const successors = await Promise.all(parts.map((part) => successorOfPart(bot, aws, context.incident, part)));
   for (const [index, part] of parts.entries()) {
     const successor = successors[index];

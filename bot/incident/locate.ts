@@ -8,7 +8,7 @@ import { resolveTarget } from '../engine/resolve.ts';
 import type { Needs } from './bot.ts';
 
 /** What a target is, and how it stands, without opening an incident. */
-export async function readSubject(bot: Needs<'aws' | 'now'>, target: Target, region: string): Promise<Subject> {
+async function readSubject(bot: Needs<'aws' | 'now'>, target: Target, region: string): Promise<Subject> {
   const options = { actor: { type: 'user' as const }, memory: emptyMemory(), now: bot.now() };
   return (await diagnose(bot.aws(region), target, options)).diagnosis.subject;
 }

@@ -75,7 +75,9 @@ async function diagnoseVpcDeletes(
   const parts = unowned.filter(
     (part) => (part.type === 'resource' && part.phase === 'deleted') || isWatched(bot.settings, part),
   );
-  const clusters = memory.clusters.filter((record) => parts.some(({ name }) => name === record.name));
+  const clusters = memory.clusters.filter((record) =>
+    parts.some((part) => part.name === record.name && !part.isReplaced),
+  );
   return diagnoseIn(aws, target, { ...options, parts, memory: { ...memory, clusters } });
 }
 

@@ -2,7 +2,7 @@ import { type Actionable, isActionable } from '../core/blocker.ts';
 import type { Diagnosis } from '../core/diagnosis.ts';
 import { channelFor } from './state/scope.ts';
 import { isGivenUp } from './state/bare-deletes.ts';
-import { asShown, openOffers } from './state/status.ts';
+import { asShown, generationOf, openOffers } from './state/status.ts';
 import type { Controls, IncidentView } from './ports/notifier.ts';
 import { type Incident, isOpen } from './state/incident.ts';
 import { isOnCourse } from '../core/progress.ts';
@@ -37,6 +37,7 @@ function controlsOf(settings: BotSettings, incident: Incident, diagnosis: Diagno
     keepable: acts ? removable.map((blocker) => ({ blocker, token: hashOf(blocker.id) })) : [],
     dismiss: isOpen(incident),
     check: true,
+    generation: generationOf(incident),
   };
 }
 

@@ -86,9 +86,8 @@ async function routeRefusal(
 ): Promise<string | undefined> {
   const { target, signal } = event;
   const saved = await currentRoute(bot, target);
-  // CloudFormation's refusal may lead to a stack that no longer lists the resource.
-  const isUsable =
-    saved && (!byCloudFormation || (saved.passedOnAt === undefined && saved.stack?.type !== 'vpc-deletes'));
+  // CloudFormation's refusal may lead to a stack that no longer lists the resource, so it follows only its own route.
+  const isUsable = saved && (!byCloudFormation || saved.passedOnAt === undefined);
   if (isUsable && (!saved.stack || bot.now() - (saved.passedOnAt ?? 0) < bot.waits.offerAfter)) return undefined;
   const lasts = byCloudFormation || target.type === 'cluster' ? SHORT_ROUTE_LASTS : undefined;
   const route = isUsable ? saved : routeTo(bot, await watchedOwnerOf(bot, aws, event), lasts);

@@ -133,11 +133,13 @@ describe('a DependencyViolation', () => {
     expect(world.slack.calls).toEqual([]);
   });
 
-  it('from CloudFormation is handled at once', async () => {
+  it('that looks like CloudFormation’s, and has no stack, is handled like any other', async () => {
     const bot = await world.deploy();
     const person = world.aws.identities.person(world.account.id);
     blockedGroup().tryDelete({ ...person, invokedBy: 'cloudformation.amazonaws.com' });
     await bot.settle();
+    expect(world.slack.messages).toEqual([]);
+    await bot.run(MINUTE);
     expect(findButton(world.message, 'primary')).toBeDefined();
   });
 

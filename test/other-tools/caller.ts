@@ -20,8 +20,12 @@ const CALLS = {
   arn: (arn) => ['eks', 'DeleteCluster', { name: arn.split('/')[1] }],
 };
 
-export function callerIn(account, { role = 'Ci', userAgent = TERRAFORM } = {}) {
-  const identity = { ...account.cloud.identities.session(account.arn('iam', `role/${role}`), 'run-42'), userAgent };
+export function callerIn(account, { role = 'Ci', userAgent = TERRAFORM, invokedBy = undefined } = {}) {
+  const identity = {
+    ...account.cloud.identities.session(account.arn('iam', `role/${role}`), 'run-42'),
+    userAgent,
+    invokedBy,
+  };
   /** Tries each of these that exists, once. Gives those that were refused. */
   return (...ids: string[]) =>
     ids.filter(account.exists).filter((id) => {

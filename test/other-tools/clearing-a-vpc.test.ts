@@ -8,6 +8,8 @@ import { addEksVpc, addLeftovers } from './eks-vpc.ts';
 const cli = useCommandLine();
 const fix = (...words) => cli.runOnMany(`fix ${words.join(' ')}`);
 
+const defaultRoute = (target) => ({ DestinationCidrBlock: '0.0.0.0/0', ...target });
+
 describe('fix VPC', () => {
   it('leaves the VPC ready for its own delete, and only with approval', async () => {
     addLeftovers(addEksVpc(cli.account, 'neighbour'));
@@ -42,6 +44,28 @@ describe('fix VPC', () => {
           .addStack(cli.account)
           .add({ logicalId: 'Attachment', type: 'AWS::EC2::VPCGatewayAttachment', physicalId: `IGW|${vpc}` }),
     ],
+    [
+      'a stack’s route to the gateway',
+      (network) =>
+        build.addRoute(network, build.mainRouteTable(network), {
+          route: defaultRoute({ GatewayId: network.gateway }),
+          stack: build.addStack(cli.account),
+        }),
+    ],
+    [
+      'a stack’s association of a subnet',
+      (network) =>
+        build.addRouteTableAssociation(network, build.mainRouteTable(network), network.subnets[0], {
+          stack: build.addStack(cli.account),
+        }),
+    ],
+    [
+      'a stack’s association of a network ACL',
+      (network) =>
+        build.addAclAssociation(network, build.addAcl(network), network.subnets[0], {
+          stack: build.addStack(cli.account),
+        }),
+    ],
     ['a VPN gateway', (network) => build.addVpnGateway(network)],
     [
       'another VPC’s group',
@@ -64,6 +88,17 @@ describe('fix VPC', () => {
     expect((await cli.fix(stack, '--yes')).status).toBe(0);
   });
 });
+
+it.each([build.addVpnGateway, build.addEgressOnlyGateway])(
+  'delete keeps a subnet of a VPC that %p will hold',
+  async (add) => {
+    const network = build.addNetwork(build.addStack(cli.account, 'demo'));
+    build.addSubnet(network);
+    add(network);
+    expect((await cli.runOnMany('delete demo --yes')).status).toBe(1);
+    expect(cli.aws.mutations).toEqual([]);
+  },
+);
 
 describe('a cluster’s ARN among the targets', () => {
   function failedDestroy() {
@@ -119,6 +154,35 @@ describe('a cluster’s ARN among the targets', () => {
     const node = build.addKarpenterNode(other, { cluster: 'shop' });
     expect((await fix(network.vpc, other.vpc, cluster.arn, '--yes')).status).toBe(1);
     expect([node, ...other.subnets, network.subnets[0]].map(cli.account.exists)).toEqual([true, true, true, false]);
+  });
+
+  function addNamesake() {
+    const network = build.addNetwork(cli.account);
+    const node = build.addKarpenterNode(network, { cluster: 'shop' });
+    const { arn } = build.addControllerBalancer(network, { cluster: 'shop', targets: [node] });
+    return [node, arn, build.addClaimVolume(cli.account, { cluster: 'shop' })];
+  }
+
+  it('counts only in the named VPC, where only tags tell its own from a namesake’s', async () => {
+    const { network, cluster } = failedDestroy();
+    const staying = addNamesake();
+    expect((await fix(network.vpc, cluster.arn, '--yes')).status).toBe(0);
+    expect(staying.map(cli.account.exists)).toEqual([true, true, true]);
+    expect(callerIn(cli.account)(network.vpc)).toEqual([]);
+  });
+
+  it('does not lead to a namesake’s VPC where it has left no trace in the named one', async () => {
+    const network = build.addNetwork(cli.account, { subnets: 0, gateway: false });
+    const staying = addNamesake();
+    const { status, out } = await fix(network.vpc, cli.account.arn('eks', 'cluster/shop'), '--yes');
+    expect([status, ...staying.map(cli.account.exists)]).toEqual([1, true, true, true]);
+    expect(out).toContain('none in the VPC of the other targets');
+  });
+
+  it('does not delete a group that is itself a target', async () => {
+    const { nodeGroup, node, cluster } = failedDestroy();
+    expect((await fix(nodeGroup, cluster.arn, '--yes')).status).toBe(0);
+    expect([node, nodeGroup].map(cli.account.exists)).toEqual([false, true]);
   });
 
   it('counts for nothing while the cluster is live', async () => {
@@ -207,6 +271,31 @@ describe('an endpoint of a VPC with no workload stays', () => {
     const group = build.addGroup(network);
     build.addEndpoint(network, { groups: [group] });
     expect(await cli.refuses(group)).toBe(true);
+  });
+});
+
+describe('a NAT gateway of a VPC with no workload stays', () => {
+  it('if it is private, and a VPN can reach it', async () => {
+    const network = build.addNetwork(cli.account);
+    cli.account.find(build.addNatGateway(network).id).data.ConnectivityType = 'private';
+    build.addVpnGateway(network);
+    expect(await cli.refuses(network.subnets[0])).toBe(true);
+  });
+
+  it('if a stack has a route to it', async () => {
+    const network = build.addNetwork(cli.account);
+    const route = defaultRoute({ NatGatewayId: build.addNatGateway(network).id });
+    build.addRoute(network, build.mainRouteTable(network), { route, stack: build.addStack(cli.account) });
+    expect(await cli.refuses(network.subnets[0])).toBe(true);
+  });
+
+  it('if a stack has attached the gateway that it holds', async () => {
+    const network = build.addNetwork(cli.account);
+    build.addNatGateway(network);
+    build
+      .addStack(cli.account)
+      .add({ logicalId: 'Attachment', type: 'AWS::EC2::VPCGatewayAttachment', physicalId: `IGW|${network.vpc}` });
+    expect(await cli.refuses(network.gateway)).toBe(true);
   });
 });
 

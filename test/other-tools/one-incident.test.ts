@@ -163,6 +163,25 @@ describe('what shares a VPC’s incident', () => {
     );
   });
 
+  it.each([
+    ['is excluded', { exclude: { tags: { stage: 'prod' } } }, 0],
+    ['an ignored caller deletes', { ignoreCallers: ['Ci'] }, HOUR],
+  ])('does not take a newer cluster that %s for the deleted one of that name', async (_name, settings, lifetime) => {
+    const bot = await world.deploy(settings);
+    const network = build.addNetwork(world.account);
+    const first = build.addCluster(network);
+    build.addKarpenterNode(network, { cluster: first });
+    build.deleteClusterAndWait(first);
+    await bot.run(2 * MINUTE);
+    const second = build.addCluster(network, { tags: { stage: 'prod' }, age: 0 });
+    build.addTrafficGroup(network, { cluster: second });
+    await bot.run(lifetime, { step: 30 * MINUTE });
+    callerIn(world.account)(second.arn);
+    world.aws.clock.advance(10 * MINUTE);
+    await bot.run(40 * MINUTE, { step: 10 * MINUTE });
+    expect(world.changes).toEqual([]);
+  });
+
   it('goes to the channel of the route that matches its cluster', async () => {
     const bot = await world.deploy({ routes: [{ names: ['shop'], channel: 'C0SHOP' }], exclude: { names: ['vpc-*'] } });
     const site = addEksVpc(world.account);
@@ -214,6 +233,16 @@ describe('what shares a VPC’s incident', () => {
     expect(textOf(world.message)).toContain('may be alive');
     expect(() => findButton(world.message, 'primary')).toThrow();
   });
+});
+
+it('names a missing permission in a refused resource’s own incident', async () => {
+  const bot = await world.deploy();
+  const network = build.addNetwork(world.account);
+  build.addInstance(network);
+  world.aws.deny('ec2:DescribeSubnets');
+  callerIn(world.account)(network.subnets[0]);
+  await bot.run(10 * MINUTE, { step: 5 * MINUTE });
+  expect(textOf(world.message)).toContain('the permission ec2:DescribeSubnets is missing');
 });
 
 describe('a refusal during a stack’s delete', () => {

@@ -100,6 +100,31 @@ describe('a group that is in use', () => {
   });
 });
 
+it('gives a new refusal its own 24 hours', async () => {
+  const bot = await world.deploy();
+  const first = groupWithLeak();
+  const { group, leak } = groupWithLeak(first.network);
+  callerIn(world.account)(first.group);
+  await bot.run(DAY - 10 * MINUTE, { step: DAY / 2 });
+  callerIn(world.account)(group);
+  await bot.run(HOUR, { step: 10 * MINUTE });
+  await bot.click(findButton(world.message, 'primary'));
+  expect(world.account.exists(leak)).toBe(false);
+});
+
+it('asks once where Cloud Control’s refusals go, though they look like CloudFormation’s', async () => {
+  const bot = await world.deploy();
+  const { group } = groupWithLeak();
+  const tryDelete = callerIn(world.account, { invokedBy: 'cloudformation.amazonaws.com' });
+  tryDelete(group);
+  await bot.run(MINUTE);
+  await bot.click(findButton(world.message, /Dismiss/));
+  const { length } = world.aws.accountCalls;
+  for (let count = 0; count < 30; count++) tryDelete(group);
+  await bot.settle();
+  expect(world.aws.accountCalls).toHaveLength(length);
+});
+
 it('keeps an offer open after the caller has stopped', async () => {
   const bot = await world.deploy();
   const { group, leak } = groupWithLeak();
@@ -115,16 +140,17 @@ describe('Dismiss', () => {
     const bot = await world.deploy();
     const network = build.addNetwork(world.account);
     const cluster = build.addCluster(network);
-    build.addControllerBalancer(network, { cluster });
+    const balancer = build.addControllerBalancer(network, { cluster });
     const tryDelete = callerIn(world.account);
     await bot.command('pause');
-    build.deleteClusterAndWait(cluster);
+    tryDelete(cluster.arn);
+    world.aws.clock.advance(10 * MINUTE);
     tryDelete(network.subnets[0]);
     await bot.run(2 * MINUTE);
     await bot.click(findButton(world.slack.messages.at(-1), /Dismiss/));
     await bot.command('resume');
     const { length } = world.slack.messages;
-    return { bot, network, tryDelete, later: () => world.slack.messages.slice(length) };
+    return { bot, network, tryDelete, balancer, later: () => world.slack.messages.slice(length) };
   }
 
   it('covers the same destroy’s next wave, however long that goes on', async () => {
@@ -150,6 +176,65 @@ describe('Dismiss', () => {
     expect(textOf(later()[0])).not.toContain('load balancer');
     await bot.click(findButton(later()[0], 'primary'));
     expect([world.changes, world.account.exists(leak)]).toEqual([['ec2:DeleteNetworkInterface'], false]);
+  });
+
+  it('does not cover another caller, and a question about that one’s group resumes nothing', async () => {
+    const { bot, network, tryDelete, later } = await dismissed();
+    const [sameCaller, otherCaller] = [groupWithLeak(network), groupWithLeak(network)];
+    tryDelete(sameCaller.group);
+    await bot.command(sameCaller.group);
+    callerIn(world.account, { role: 'TeamB' })(otherCaller.group);
+    await bot.run(5 * MINUTE);
+    expect(later().map(textOf)).toEqual([sameCaller, otherCaller].map(({ leak }) => expect.stringContaining(leak)));
+    expect(world.changes).toEqual([]);
+  });
+
+  it('is not undone by "Check again" on an earlier message of the VPC', async () => {
+    const { bot, network } = await dismissed();
+    const earlier = findButton(
+      world.slack.messages.findLast((message) => textOf(message).includes('Dismissed')),
+      /Check/,
+    );
+    const other = build.addCluster(network, { name: 'other' });
+    const { arn } = build.addControllerBalancer(network, { cluster: other, service: 'other/api' });
+    await bot.command('pause');
+    build.deleteClusterAndWait(other);
+    await bot.settle();
+    const message = world.slack.messages.at(-1);
+    await bot.click(findButton(message, /Dismiss/));
+    await bot.command('resume');
+    await bot.click(earlier);
+    expect([world.changes, world.whispers.at(-1)]).toEqual([[], expect.stringContaining('earlier deletes')]);
+
+    await bot.click(findButton(message, /Check/));
+    expect(world.aws.mutations.flatMap(({ input }) => input.LoadBalancerArn ?? [])).toEqual([arn]);
+  });
+
+  it('covers the next wave, and the balancer on its group, after another cluster has opened the incident again', async () => {
+    const { bot, network, tryDelete, balancer, later } = await dismissed();
+    const other = build.addCluster(network, { name: 'other' });
+    world.account.find(balancer.group).tags = { 'elbv2.k8s.aws/cluster': 'other' };
+    build.deleteClusterAndWait(other);
+    await bot.run(2 * MINUTE);
+    tryDelete(network.subnets[1]);
+    await bot.run(5 * MINUTE);
+    expect(world.changes).toEqual([]);
+    expect(later().map(textOf).join()).not.toContain(network.subnets[1]);
+  });
+
+  it('of a refused DeleteCluster does not cover that cluster’s deletion days later', async () => {
+    const bot = await world.deploy();
+    const network = build.addNetwork(world.account);
+    const cluster = build.addCluster(network, { protected: true });
+    const { arn } = build.addControllerBalancer(network, { cluster });
+    callerIn(world.account)(cluster.arn);
+    await bot.run(10 * MINUTE, { step: 5 * MINUTE });
+    await bot.click(findButton(world.message, /Dismiss/));
+    world.aws.clock.advance(2 * DAY);
+    world.account.find(cluster.arn).data.deletionProtection = false;
+    callerIn(world.account)(cluster.arn);
+    await bot.run(20 * MINUTE, { step: 5 * MINUTE });
+    expect(world.account.exists(arn)).toBe(false);
   });
 
   it('holds when another cluster of the VPC is deleted', async () => {

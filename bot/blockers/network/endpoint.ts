@@ -7,14 +7,13 @@ import {
   vpnGatewaysBy,
 } from '../../aws/network.ts';
 import { tagsOf } from '../../aws/tags.ts';
-import { listOf } from '../../core/words.ts';
 import type { DiagnosisContext } from '../context.ts';
-import { type Finding, type Kind, ofType, withoutStep } from '../kind.ts';
+import { type Finding, type Kind, ofType } from '../kind.ts';
 import { isProxyInterface } from '../owners/database.ts';
 import { identifyByMarks } from '../owners/other-service.ts';
 import { isGuardDutyEndpoint } from './guardduty.ts';
 import { VPC, VPC_ENDPOINT } from './locate.ts';
-import { outsideNetworking } from './outside-networking.ts';
+import { outsideNetworking, unlessUsedFromOutside } from './outside-networking.ts';
 import { MONTHLY } from './prices.ts';
 import { actionsToRemove } from './removal.ts';
 import { asServiceEndpoint } from './service-endpoint.ts';
@@ -22,21 +21,6 @@ import { releasedInterface } from './unowned-interface.ts';
 
 const KIND = 'vpc-endpoint';
 const DESCRIPTION = 'VPC Endpoint Interface';
-
-/** A VPC can have no workload of its own, and keep endpoints for other networks. */
-async function unlessUsedFromOutside(finding: Finding, vpcId: string, { aws }: DiagnosisContext): Promise<Finding> {
-  const [peerings, gateways] = await Promise.all([activePeerings(aws), vpnGatewaysBy(aws, 'attachment.vpc-id', vpcId)]);
-  const ways = [
-    ...peerings
-      .filter((peering) => [peering.RequesterVpcInfo, peering.AccepterVpcInfo].some((end) => end?.VpcId === vpcId))
-      .map(({ VpcPeeringConnectionId: id }) => `peering connection ${id}`),
-    ...gateways
-      .filter((gateway) => attachedVpcIds(gateway).includes(vpcId))
-      .map(({ VpnGatewayId: id }) => `virtual private gateway ${id}`),
-  ];
-  const evidence = [`Workloads in other networks may use it, through ${listOf(ways)}.`];
-  return ways.length > 0 ? { ...withoutStep(finding, 'manual'), evidence } : finding;
-}
 
 async function describe(endpoint: VpcEndpoint, context: DiagnosisContext): Promise<Finding[]> {
   const { VpcEndpointId: id = '', VpcId: vpcId = '', ServiceName, SubnetIds = [] } = endpoint;
@@ -58,10 +42,11 @@ async function describe(endpoint: VpcEndpoint, context: DiagnosisContext): Promi
     return [{ ...ofGuardDuty, tier: 'auto', evidence }];
   }
   const monthlyCost = finding.step && (endpoint.NetworkInterfaceIds?.length ?? 0) * MONTHLY.endpointPerZone;
-  const ofService = await asServiceEndpoint(endpoint, finding, context);
-  if (ofService) return ofService;
-  const priced = { ...finding, monthlyCost };
-  return [finding.step && !context.isDoomed(vpcId) ? await unlessUsedFromOutside(priced, vpcId, context) : priced];
+  return (
+    (await asServiceEndpoint(endpoint, finding, context)) ?? [
+      await unlessUsedFromOutside({ ...finding, monthlyCost }, vpcId, context),
+    ]
+  );
 }
 
 async function identify(eni: NetworkInterface, context: DiagnosisContext): Promise<Finding[]> {

@@ -5,9 +5,10 @@ import type { Resource } from '../../core/diagnosis.ts';
 import type { DiagnosisContext } from '../context.ts';
 import { type Finding, type Kind, ofType } from '../kind.ts';
 import { GATEWAY_ATTACHMENT, INTERNET_GATEWAY, NAT_GATEWAY, VPC, vpcOf } from './locate.ts';
-import { outsideNetworking } from './outside-networking.ts';
+import { outsideNetworking, unlessUsedFromOutside } from './outside-networking.ts';
 import { MONTHLY } from './prices.ts';
-import { actionsToRemove } from './removal.ts';
+import { actionsToRemove, removal } from './removal.ts';
+import { routesThrough } from './routes.ts';
 import { releasedInterface } from './unowned-interface.ts';
 
 const KIND = 'nat-gateway';
@@ -22,10 +23,13 @@ async function holdsBareTarget(gateway: NatGateway, vpcId: string, context: Diag
 async function describe(gateway: NatGateway, vpcId: string, context: DiagnosisContext): Promise<Finding> {
   const { NatGatewayId: id = '', NatGatewayAddresses: addresses = [], RouteTableId, AutoProvisionZones } = gateway;
   const thing = { type: NAT_GATEWAY, id, label: `NAT gateway ${id}`, vpcId };
-  const finding = outsideNetworking(KIND, thing, context, {
+  const found = outsideNetworking(KIND, thing, context, {
     deleting: gateway.State === 'deleting',
     holdsBareTarget: await holdsBareTarget(gateway, vpcId, context),
+    // A stack's route tables are checked with all their routes.
+    step: { ...removal(context, thing), affects: context.hasStack ? [] : await routesThrough(id, vpcId, context) },
   });
+  const finding = gateway.ConnectivityType === 'private' ? await unlessUsedFromOutside(found, vpcId, context) : found;
   // In automatic mode the addresses are AWS's to allocate and release.
   const kept = AutoProvisionZones === 'enabled' ? [] : addresses.flatMap(({ PublicIp }) => PublicIp ?? []);
   const zones = new Set(addresses.map(({ AvailabilityZone }) => AvailabilityZone));
@@ -75,7 +79,12 @@ export const natGateway: Kind = {
   summary:
     'A zonal or regional NAT gateway that no stack made, in a VPC that is being deleted, or holding a bare subnet or gateway of a VPC with no workload. An Elastic IP that it was given stays',
   tiers: ['approval', 'wait', 'manual'],
-  reads: ['ec2:DescribeNatGateways', 'ec2:DescribeRouteTables'],
+  reads: [
+    'ec2:DescribeNatGateways',
+    'ec2:DescribeRouteTables',
+    'ec2:DescribeVpcPeeringConnections',
+    'ec2:DescribeVpnGateways',
+  ],
   changes: actionsToRemove(NAT_GATEWAY),
   prevention: 'Declare NAT gateways together with their VPC, so that they are deleted before it.',
   holders: { of: ofType(VPC, INTERNET_GATEWAY, GATEWAY_ATTACHMENT), find: regionalHolders },

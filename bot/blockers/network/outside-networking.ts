@@ -1,5 +1,7 @@
+import { activePeerings, attachedVpcIds, vpnGatewaysBy } from '../../aws/network.ts';
+import { listOf } from '../../core/words.ts';
 import type { DiagnosisContext } from '../context.ts';
-import type { Change, Finding } from '../kind.ts';
+import { type Change, type Finding, withoutStep } from '../kind.ts';
 import { type Removable, removal } from './removal.ts';
 
 interface Circumstances {
@@ -32,4 +34,25 @@ export function outsideNetworking(
     return { ...finding, tier: 'manual', evidence: [`It serves ${vpcId}, ${fate}.`] };
   }
   return { ...finding, tier: 'approval', evidence: [whyItGoes(vpcId, context)], step: step ?? removal(context, thing) };
+}
+
+/** A VPC that stays can have no workload of its own, and keep an endpoint or a private NAT gateway for other networks. */
+export async function unlessUsedFromOutside(
+  finding: Finding,
+  vpcId: string,
+  context: DiagnosisContext,
+): Promise<Finding> {
+  if (!finding.step || context.isDoomed(vpcId)) return finding;
+  const { aws } = context;
+  const [peerings, gateways] = await Promise.all([activePeerings(aws), vpnGatewaysBy(aws, 'attachment.vpc-id', vpcId)]);
+  const ways = [
+    ...peerings
+      .filter((peering) => [peering.RequesterVpcInfo, peering.AccepterVpcInfo].some((end) => end?.VpcId === vpcId))
+      .map(({ VpcPeeringConnectionId: id }) => `peering connection ${id}`),
+    ...gateways
+      .filter((gateway) => attachedVpcIds(gateway).includes(vpcId))
+      .map(({ VpnGatewayId: id }) => `virtual private gateway ${id}`),
+  ];
+  const evidence = [`Workloads in other networks may use it, through ${listOf(ways)}.`];
+  return ways.length > 0 ? { ...withoutStep(finding, 'manual'), evidence } : finding;
 }

@@ -1,6 +1,7 @@
 import * as ec2 from '@aws-sdk/client-ec2';
 import { collect } from '../../aws/aws.ts';
 import * as network from '../../aws/network.ts';
+import { stackOwning } from '../../aws/stacks.ts';
 import { tagsOf } from '../../aws/tags.ts';
 import type { Resource } from '../../core/diagnosis.ts';
 import { withNameTag } from '../../core/tags.ts';
@@ -9,6 +10,7 @@ import { type Change, type Finding, type Identity, type Kind, ofType } from '../
 import { GATEWAY_ATTACHMENT, INTERNET_GATEWAY, locate, SECURITY_GROUP, SUBNET, VPC } from './locate.ts';
 import { outsideNetworking } from './outside-networking.ts';
 import { actionsToRemove, removal } from './removal.ts';
+import { associationsOf, routesThrough } from './routes.ts';
 
 const KIND = 'vpc-part';
 
@@ -54,6 +56,7 @@ async function internetGateway(
   const step: Change = {
     ...deleting,
     summary: `Detach and delete ${thing.label}`,
+    affects: await routesThrough(id, vpcId, context),
     permissions: [...detaching.permissions, ...deleting.permissions],
     run: (aws, runContext) => detaching.run(aws, runContext).then(() => deleting.run(aws, runContext)),
   };
@@ -66,22 +69,35 @@ async function internetGateway(
   };
 }
 
-async function subnet(
-  { SubnetId: id = '', Tags }: ec2.Subnet,
-  vpcId: string,
-  context: DiagnosisContext,
-): Promise<Finding> {
+async function subnet(found: ec2.Subnet, vpcId: string, context: DiagnosisContext): Promise<Finding> {
+  const { SubnetId: id = '', DefaultForAz } = found;
   if (context.member({ id })) return part(id, `subnet ${id}`, context);
-  const tags = tagsOf(Tags);
+  const tags = tagsOf(found.Tags);
+  const thing = { type: SUBNET, id, vpcId, label: `subnet ${withNameTag(id, tags)}` };
+  const step = {
+    ...removal(context, thing),
+    affects: await associationsOf(id, vpcId, context),
+    notes: DefaultForAz ? ['It is a default subnet, where things are launched that name none.'] : undefined,
+  };
   return {
-    ...outsideNetworking(KIND, { type: SUBNET, id, vpcId, label: `subnet ${withNameTag(id, tags)}` }, context),
+    ...outsideNetworking(KIND, thing, context, { step }),
     type: SUBNET,
     tags,
     after: await network.memberIdsOf(context.aws, vpcId, id),
   };
 }
 
-/** These seldom block, so they are looked for only once a delete has been refused. */
+/** Whoever deletes a bare gateway detaches it too, unless a stack has attached it. */
+async function attachmentOf(gateway: Resource, context: DiagnosisContext): Promise<Finding[]> {
+  const vpcId = (await locate(gateway, context))?.vpcId;
+  if (!vpcId) return [];
+  const attached = await attachment(gateway.id, vpcId, context);
+  if (!context.isBareTarget(gateway.id)) return [attached];
+  const stackId = await stackOwning(context.aws, `IGW|${vpcId}`);
+  return stackId ? [{ ...attached, evidence: [`It belongs to stack ${stackId.split('/')[1]}.`] }] : [];
+}
+
+/** These seldom block, so they are looked for only once a delete has been refused, or before a subnet or gateway is offered. */
 async function rareGateways(vpcId: string, context: DiagnosisContext): Promise<Finding[]> {
   const client = context.aws.client(ec2.EC2Client);
   const [vpnGateways, egressOnly] = await Promise.all([
@@ -126,22 +142,17 @@ async function find(resource: Resource, context: DiagnosisContext): Promise<Find
     return [{ ...finding, evidence: ['It can only be deleted with its VPC.'] }];
   }
   if (type === SECURITY_GROUP) return refused ? groupAssociations(resource, context) : [];
-  if (type === INTERNET_GATEWAY) {
-    // Whoever deletes a bare gateway detaches it too.
-    const vpcId = isBare ? undefined : (await locate(resource, context))?.vpcId;
-    return vpcId ? [await attachment(id, vpcId, context)] : [];
-  }
-  const [subnets, gateways, ...rare] = await Promise.all([
+  if (type === INTERNET_GATEWAY) return attachmentOf(resource, context);
+  const [subnets, gateways] = await Promise.all([
     network.subnetsBy(aws, 'vpc-id', id),
     network.internetGatewaysBy(aws, 'attachment.vpc-id', id),
-    refused ? rareGateways(id, context) : [],
-    refused ? groupAssociations(resource, context) : [],
   ]);
   const usual = await Promise.all([
     ...subnets.map((found) => subnet(found, id, context)),
     ...gateways.map((found) => internetGateway(found, id, context)),
   ]);
-  return [...usual, ...rare.flat()];
+  if (!refused && !usual.some(({ step }) => step)) return usual;
+  return [...usual, ...(await Promise.all([rareGateways(id, context), groupAssociations(resource, context)])).flat()];
 }
 
 export const vpcParts: Kind = {
@@ -152,6 +163,8 @@ export const vpcParts: Kind = {
   reads: [
     'ec2:DescribeEgressOnlyInternetGateways',
     'ec2:DescribeInternetGateways',
+    'ec2:DescribeNetworkAcls',
+    'ec2:DescribeRouteTables',
     'ec2:DescribeSecurityGroupVpcAssociations',
     'ec2:DescribeSubnets',
     'ec2:DescribeVpnGateways',

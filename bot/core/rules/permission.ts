@@ -20,7 +20,7 @@ function requestTime({ subject, actor, memory }: Situation, cluster?: string): n
     return subject.requestedAt;
   }
   if (subject.phase !== 'deleted' && subject.phase !== 'deleting') return undefined;
-  return deleteSeenAt(subject.type === 'cluster' ? subject.name : cluster);
+  return deleteSeenAt(cluster ?? (subject.type === 'cluster' ? subject.name : undefined));
 }
 
 /** Why nobody counts as having asked for the deletion, as a sentence. Nothing if somebody has. */
@@ -36,7 +36,7 @@ export function missingIntent(situation: Situation, cluster?: string): string | 
   return undefined;
 }
 
-/** Each deleted cluster's leftovers, and what holds those, with that cluster's name. */
+/** Each deleted cluster's leftovers, and what holds those, with that cluster's name. A holder of another cluster's has that one's. */
 function leftByClusters(blockers: Blocker[], graph: Graph): Map<Blocker, string> {
   const left = new Map<Blocker, string>();
   for (const blocker of blockers) {
@@ -44,7 +44,7 @@ function leftByClusters(blockers: Blocker[], graph: Graph): Map<Blocker, string>
       left.set(blocker, blocker.cluster.name);
   }
   for (const [{ id }, name] of left) {
-    for (const holder of graph.holdersOf(id)) if (!left.has(holder)) left.set(holder, name);
+    for (const holder of graph.holdersOf(id)) if (!left.has(holder)) left.set(holder, holder.cluster?.name ?? name);
   }
   return left;
 }

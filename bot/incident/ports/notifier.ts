@@ -73,6 +73,8 @@ export interface Controls {
   keepable: { blocker: Blocker; token: string }[];
   dismiss: boolean;
   check: boolean;
+  /** The `ref` of those two. */
+  generation?: string;
 }
 
 export interface Offers {
@@ -116,6 +118,8 @@ export interface Headline {
   heldBy: string;
   /** Its own message, if it has one. */
   message?: MessageRef;
+  /** The `ref` of its `check` button. */
+  generation?: string;
 }
 
 export interface DigestView {

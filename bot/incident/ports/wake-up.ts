@@ -20,7 +20,7 @@ export interface Button {
   account: string;
   /** Absent only for `test`. */
   incident?: string;
-  /** For an approval, the offer's id. For `keep`, the blocker's token. */
+  /** For an approval, the offer's id. For `keep`, the blocker's token. For `check` and `dismiss`, the incident's generation. */
   ref?: string;
 }
 

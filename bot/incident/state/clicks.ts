@@ -12,7 +12,7 @@ import {
   watchAgain,
 } from './incident.ts';
 import { isKept, matchKeeps, type TokenOf, withPendingKeep } from './keeps.ts';
-import { subjectOf } from './status.ts';
+import { generationOf, subjectOf } from './status.ts';
 import { type Approval, approvalFor, approve, offerOf, offersIn } from '../../core/rules/approval.ts';
 import type { Target } from '../../core/target.ts';
 import { HOUR } from '../../core/time.ts';
@@ -150,6 +150,8 @@ function decide(incident: Incident, click: Click, context: ClickContext): ClickD
 /** Nothing if the click has to wait until the account can be read. */
 export function decideClick(incident: Incident, click: Click, context: ClickContext): ClickDecision | undefined {
   const isRepeatable = click.button.action === 'check' || click.button.action === 'dismiss';
+  if (isRepeatable && incident.target.type === 'vpc-deletes' && click.button.ref !== generationOf(incident))
+    return refuse('That message is about earlier deletes in this VPC. Ask /unstuck about its resource or cluster.');
   return isRepeatable && isRedelivery(incident, click) && isOpen(incident) ? {} : decide(incident, click, context);
 }
 

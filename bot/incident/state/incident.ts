@@ -64,6 +64,14 @@ export interface Refusal {
   isDismissed?: boolean;
 }
 
+export interface Dismissal {
+  at: number;
+  /** The roles or users whose deletes it was about. */
+  callers: string[];
+  /** By name: when each dismissed cluster was deleted. */
+  clusters: Record<string, number>;
+}
+
 /** An approver's "Keep this", for a blocker that no reading has listed since. */
 export interface PendingKeep {
   token: string;
@@ -104,8 +112,9 @@ interface IncidentFields {
   /** A closed incident takes no step and is not checked. */
   closedAt?: number;
   dismissedBy?: string;
-  /** For `vpc-deletes` that has opened again for something else: when it was last dismissed. */
-  formerDismissalAt?: number;
+  /** For `vpc-deletes`: how often it has opened again for other deletes, and what was dismissed before that. */
+  generation?: number;
+  formerDismissal?: Dismissal;
   /** Nothing is read before this time. */
   debounceUntil?: number;
   readAt?: number;

@@ -18,7 +18,8 @@ import type { Tags } from '../../core/tags.ts';
 import { clusterNameIn } from '../../core/target.ts';
 import { HOUR, SECOND } from '../../core/time.ts';
 import type { Click, Person } from '../ports/wake-up.ts';
-import { hasStoppedTrying, isBetweenWaves, refusalReceived, startAfresh, withCaller } from './refusals.ts';
+import { hasStoppedTrying, isByStack, refusalReceived, withCaller } from './refusals.ts';
+import { isBetweenWaves, isDismissedClusterDelete, startAfresh } from './waves.ts';
 
 export interface StackEvent {
   type: 'stack-event';
@@ -109,13 +110,15 @@ function openForCluster(incident: Incident, now: number): Incident {
 
 function applyClusterDeleteInVpc(before: Incident, signal: ClusterDeleted, now: number): Incident {
   const { cluster, tags, by, tool } = signal;
-  // A call that is delivered late, or again, must not undo a later dismissal.
-  if (cluster.deleteSeenAt <= (before.formerDismissalAt ?? -Infinity)) return before;
-  const opened = isDismissedSince(before, cluster.deleteSeenAt) ? before : openForCluster(before, now);
-  const incident = withCaller(withCluster(opened, cluster), by === undefined ? undefined : { name: by, tool });
-  const blockedResources = incident.triggers.blockedResources.filter((id) => clusterNameIn(id) !== cluster.name);
-  const clusterTags = { ...incident.clusterTags, [cluster.name]: tags };
-  return withTriggers({ ...incident, clusterTags }, { eventReceived: true, blockedResources });
+  const caller = by === undefined ? undefined : { name: by, tool };
+  if (isDismissedClusterDelete(before, cluster, caller)) return before;
+  const incident = withCaller(withCluster(openForCluster(before, now), cluster), caller);
+  const isOther = (id: string): boolean => clusterNameIn(id) !== cluster.name;
+  const refusals = Object.fromEntries(Object.entries(incident.refusals ?? {}).filter(([id]) => isOther(id)));
+  return withTriggers(
+    { ...incident, refusals, clusterTags: { ...incident.clusterTags, [cluster.name]: tags } },
+    { eventReceived: true, blockedResources: incident.triggers.blockedResources.filter(isOther) },
+  );
 }
 
 function applyClusterDelete(before: Incident, signal: ClusterDeleted, now: number, waits: Waits): Incident {
@@ -175,7 +178,7 @@ function isAlreadySeen(incident: Incident, signal: Signal): boolean {
   if (signal.type === 'dependency-violation') {
     // CloudFormation is refused again and again, for as long as it keeps trying.
     const isRepeated = isOpen(incident) && triggers.blockedResources.includes(signal.resource);
-    return !signal.byCloudFormation || isRepeated || status === 'dismissed';
+    return !isByStack(incident, signal) || isRepeated || status === 'dismissed';
   }
   return (
     isOpen(incident) &&

@@ -98,10 +98,20 @@ export function subjectOf({ subject, target }: Incident): Diagnosis['subject'] {
 /** People know a VPC's only delete by what it is of. */
 export const asShown = (subject: Subject): Subject => (subject.parts?.length === 1 && subject.parts[0]) || subject;
 
+/** The `ref` of "Check again" and "Dismiss". A VPC's incident can have had other messages, about other deletes. */
+export const generationOf = ({ generation }: Incident): string | undefined => generation?.toString();
+
 export function headlineOf(incident: Incident): Headline {
   const { type, id, name, account, region, link } = asShown(subjectOf(incident));
   const { status, heldBy, message } = incident;
-  return { incident: incident.id, subject: { type, id, name, account, region, link }, status, heldBy, message };
+  return {
+    incident: incident.id,
+    subject: { type, id, name, account, region, link },
+    status,
+    heldBy,
+    message,
+    generation: generationOf(incident),
+  };
 }
 
 const URGENCY: Status[] = [

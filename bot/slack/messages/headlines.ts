@@ -13,8 +13,8 @@ function lineFor({ subject, status }: Headline, url?: string): string {
 
 const causeOf = ({ heldBy }: Headline): string => heldBy && `held by ${text(heldBy, 150)}`;
 
-const openButton = ({ incident, subject }: Headline): ButtonElement =>
-  button('Show details', { action: 'check', account: subject.account, incident });
+const openButton = ({ incident, subject, generation }: Headline): ButtonElement =>
+  button('Show details', { action: 'check', account: subject.account, incident, ref: generation });
 
 /** Incidents under a heading, a line each, as many as fit. The first few that are open get a link, and perhaps a button. */
 export function headlineBlocks(

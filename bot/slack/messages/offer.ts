@@ -101,7 +101,7 @@ export function offerIn(view: IncidentView, hasApprovers: boolean): { blocks: Kn
     action,
     account: diagnosis.subject.account,
     incident,
-    ref: steps && controls?.offerId(steps),
+    ref: steps ? controls?.offerId(steps) : controls?.generation,
   });
   const approve =
     shown.ordinary.length > 0
