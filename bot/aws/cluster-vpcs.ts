@@ -56,6 +56,16 @@ async function fromTags(aws: Aws, name: string): Promise<string[]> {
   return vpcsOf(things.flat());
 }
 
+/** Only EKS can set a tag with this prefix. */
+const fromEksGroups = async (aws: Aws, name: string): Promise<string[]> =>
+  vpcsOf(await securityGroupsBy(aws, 'tag:aws:eks:cluster-name', name));
+
+/** Whether anything outside these VPCs claims the cluster's name. */
+export async function isClaimedOutside(aws: Aws, name: string, vpcIds: string[]): Promise<boolean> {
+  const claiming = await Promise.all([fromEksGroups(aws, name), fromTags(aws, name)]);
+  return claiming.flat().some((vpcId) => !vpcIds.includes(vpcId));
+}
+
 /**
  * The VPCs that a deleted cluster may have been in. Empty if no claim to it can be believed, and nothing if none is seen.
  * `named` are those that a person gave together with the cluster.
@@ -69,15 +79,14 @@ export async function vpcsOfDeletedCluster(
   const member = clustersIn(tree).find(({ physicalId }) => physicalId === name);
   const byStack = tree && member ? await fromStack(aws, tree, member) : [];
   if (byStack.length > 0) return byStack;
-  // Only EKS can set a tag with this prefix.
-  const certain = vpcsOf(await securityGroupsBy(aws, 'tag:aws:eks:cluster-name', name));
-  if (certain.length === 1) return certain;
+  const certain = await fromEksGroups(aws, name);
   // Its subnets have gone, and so may its VPC. What claims its name may then be another cluster's.
   if (certain.length === 0 && tree && member && (await declaredSubnets(aws, tree, member)).length > 0) return [];
   const claiming = certain.length > 0 ? certain : await fromTags(aws, name);
   if (claiming.length === 0) return undefined;
   const likely = named.length > 0 ? claiming.filter((vpcId) => named.includes(vpcId)) : claiming;
   if (likely.length === 1) return likely;
-  const doubt = likely.length === 0 ? 'but none in the VPC of the other targets does' : 'and only one VPC was its';
+  const doubt =
+    likely.length === 0 ? 'which may not have been in the VPC of the other targets' : 'and only one VPC was its';
   throw new Error(`Things in ${claiming.join(' and ')} claim cluster ${name}, ${doubt}`);
 }

@@ -154,11 +154,12 @@ class Search {
         this.add({ ...finding, leftoverOf: cluster.name }, []);
       else this.add(withoutStep(finding, 'manual', 'It relies on a way in or out that is being deleted.'), needed);
     }
-    if (!this.context.hasStack) for (const entry of offered) this.putAfter(entry, workloads);
+    const found = [...this.merged.values()].map(({ finding }) => finding);
+    if (!this.context.hasStack) for (const entry of offered) this.putAfter(entry, [...workloads, ...found]);
     for (const entry of this.merged.values()) if (!known.has(entry.key)) entry.isOnlyCutOff = true;
   }
 
-  /** In a VPC that stays, a way in or out goes only once every workload that it serves has gone. */
+  /** Where no stack sets the order, a way in or out goes only once every workload that it serves has gone. */
   private putAfter(way: MergedFinding, workloads: Finding[]): void {
     const { id, serves: served, after = [] } = way.finding;
     const users = workloads.filter(({ runsIn }) => serves(served, runsIn));

@@ -12,8 +12,9 @@ import type { Needs } from './bot.ts';
 import { stackThatDeleted } from './cluster-owner.ts';
 import { incidentIdOf } from './ids.ts';
 import { isDismissedSince, isOpen } from './state/incident.ts';
-import { isWatched } from './state/scope.ts';
+import { isExcluded, isWatched } from './state/scope.ts';
 import type { ClusterDeleted, DependencyViolation, Signal } from './state/signals.ts';
+import { isDismissedClusterDelete } from './state/waves.ts';
 
 type Owner = Required<Target>;
 type OwnerNeeds = Needs<'settings' | 'store' | 'aws' | 'now'>;
@@ -88,6 +89,7 @@ async function ownerOfRefusal(
   const [name] = signal.resource.startsWith('sg-')
     ? claimsIn(found.tags).owners.filter((it) => CLUSTER_NAME.test(it))
     : [];
+  if (name !== undefined && signal.caller?.isService && isExcluded(bot.settings, { name, tags: {} })) return undefined;
   const ofCluster =
     name === undefined ? undefined : await ownerOfLeftovers(bot, aws, target, name, signal.at ?? bot.now());
   return ofCluster ?? (await stackDeleting(aws, vpc)) ?? { ...vpc, type: 'vpc-deletes' };
@@ -98,17 +100,17 @@ async function ownerOfClusterDelete(
   target: Owner,
   signal: ClusterDeleted,
 ): Promise<Owner | undefined> {
-  const { cluster, tags, byCloudFormation, byUnknownStack } = signal;
+  const { cluster, tags, by, byCloudFormation, byUnknownStack } = signal;
   const [vpcId] = cluster.vpcIds ?? [];
   // A stack's cluster waits in an incident of its own for that stack to be found.
   if (vpcId === undefined || byCloudFormation || byUnknownStack) return target;
-  const own = await bot.store.incidents.read(incidentIdOf(target));
-  if (own && (isOpen(own) || isDismissedSince(own, cluster.deleteSeenAt))) return target;
   const shared: Owner = { ...target, type: 'vpc-deletes', id: vpcId };
-  if (isWatched(bot.settings, { name: cluster.name, tags })) return shared;
-  // The incident must not take this cluster for an earlier one of the same name.
-  const incident = await bot.store.incidents.read(incidentIdOf(shared));
-  return incident?.memory.clusters.some(({ name }) => name === cluster.name) ? shared : undefined;
+  const [own, ofVpc] = await Promise.all([target, shared].map((one) => bot.store.incidents.read(incidentIdOf(one))));
+  if (ofVpc && isDismissedClusterDelete(ofVpc, cluster, by === undefined ? undefined : { name: by })) return undefined;
+  if (own && (isOpen(own) || isDismissedSince(own, cluster.deleteSeenAt))) return target;
+  // The VPC's incident must not take a cluster that is not watched for an earlier one of the same name.
+  const hasNamesake = ofVpc?.memory.clusters.some(({ name }) => name === cluster.name) === true;
+  return hasNamesake || isWatched(bot.settings, { name: cluster.name, tags }) ? shared : undefined;
 }
 
 /** Nothing for a resource or cluster that is not watched, or that has gone since it was refused. */

@@ -171,12 +171,37 @@ describe('a cluster’s ARN among the targets', () => {
     expect(callerIn(cli.account)(network.vpc)).toEqual([]);
   });
 
+  it.each([
+    [
+      'its own group is still there',
+      ({ network, cluster }) => {
+        build.addCniInterface(network, { cluster, groups: [cluster.group] });
+        build.deleteClusterAndWait(cluster);
+      },
+    ],
+    ['it is still being deleted', ({ cluster }) => callerIn(cli.account)(cluster.arn)],
+  ])('leaves a volume that may be a namesake’s, where %s', async (_name, deleteCluster) => {
+    const site = addEksVpc(cli.account);
+    const staying = addNamesake();
+    deleteCluster(site);
+    expect((await fix(site.network.vpc, site.cluster.arn, '--yes')).status).toBe(0);
+    expect(staying.map(cli.account.exists)).toEqual([true, true, true]);
+  });
+
+  it('does not lead to a VPC that still has an earlier namesake’s EKS group', async () => {
+    const { network, cluster } = failedDestroy();
+    const other = build.addNetwork(cli.account);
+    build.addGroup(other, { tags: { 'aws:eks:cluster-name': 'shop' } });
+    build.addKarpenterNode(other, { cluster: 'shop' });
+    expect(await fix(network.vpc, cluster.arn, '--yes')).toMatchObject({ status: 1, removed: [], changed: [] });
+  });
+
   it('does not lead to a namesake’s VPC where it has left no trace in the named one', async () => {
     const network = build.addNetwork(cli.account, { subnets: 0, gateway: false });
     const staying = addNamesake();
     const { status, out } = await fix(network.vpc, cli.account.arn('eks', 'cluster/shop'), '--yes');
     expect([status, ...staying.map(cli.account.exists)]).toEqual([1, true, true, true]);
-    expect(out).toContain('none in the VPC of the other targets');
+    expect(out).toContain('may not have been in the VPC of the other targets');
   });
 
   it('does not delete a group that is itself a target', async () => {
@@ -231,6 +256,12 @@ describe.each([
   ])('stays for %s in another subnet', async (_workload, addWorkload) => {
     const { network, target, far } = site();
     addWorkload(network, far);
+    expect(await cli.refuses(target)).toBe(true);
+  });
+
+  it('stays if the VPC has the keep tag', async () => {
+    const { network, target } = site();
+    cli.account.tag(network.vpc, { 'unstuck:keep': '' });
     expect(await cli.refuses(target)).toBe(true);
   });
 

@@ -72,6 +72,28 @@ describe('a destroy of an EKS VPC', () => {
     expect(await openIncidents(bot)).toEqual([]);
   });
 
+  it('posts nothing for one failed look-up while it waits', async () => {
+    const bot = await world.deploy();
+    const site = addEksVpc(world.account);
+    build.addLambdaInterface(site.network, { groups: [site.nodeGroup], releaseAfter: 30 * MINUTE });
+    const goOn = destroying(bot, site);
+    await goOn(20 * MINUTE);
+    const mend = world.aws.timeOut('lambda:ListFunctions');
+    await goOn(5 * MINUTE, () => world.aws.calls.some(({ error }) => error === 'TimedOut'));
+    mend();
+    await goOn(20 * MINUTE, () => !world.account.exists(site.network.vpc));
+    expect([world.aws.calls.some(({ error }) => error === 'TimedOut'), world.slack.calls]).toEqual([true, []]);
+  });
+
+  it('posts nothing of a group with the cluster’s tag while AWS is releasing its members', async () => {
+    const bot = await world.deploy();
+    const { network, cluster, nodeGroup } = addEksVpc(world.account);
+    build.addLambdaInterface(network, { groups: [nodeGroup], releaseAfter: 40 * MINUTE });
+    callerIn(world.account)(cluster.arn);
+    await bot.run(36 * MINUTE, { step: 4 * MINUTE });
+    expect(world.slack.calls).toEqual([]);
+  });
+
   it('leaves a group with only the cluster’s tag to its caller for ten minutes', async () => {
     const bot = await world.deploy();
     const { cluster, nodeGroup } = addEksVpc(world.account);
@@ -188,6 +210,46 @@ describe('what shares a VPC’s incident', () => {
     addLeftovers(site);
     await destroying(bot, site)(10 * MINUTE);
     expect(world.message.channel).toBe('C0SHOP');
+  });
+
+  it('does not take the VPC for doomed because its delete was refused before the incident finished', async () => {
+    const bot = await world.deploy();
+    const network = build.addNetwork(world.account, { subnets: 0, gateway: false });
+    build.addGroup(network, { name: 'stray' });
+    callerIn(world.account)(network.vpc);
+    await bot.run(MINUTE);
+    await bot.click(findButton(world.message, 'primary'));
+    await bot.run(30 * MINUTE, { step: 15 * MINUTE });
+    const [subnet, group] = [build.addSubnet(network), build.addGroup(network)];
+    const leak = build.addLeakedLambdaInterface(network, { groups: [group] });
+    callerIn(world.account, { role: 'TeamB' })(group);
+    await bot.run(MINUTE);
+    await bot.click(findButton(world.message, 'primary'));
+    expect([leak, subnet, group].map(world.account.exists)).toEqual([false, true, true]);
+  });
+
+  it('keeps a refused VPC’s NAT gateway for a node that the approver was not shown', async () => {
+    const bot = await world.deploy();
+    const network = build.addNetwork(world.account);
+    const cluster = build.addCluster(network);
+    build.addNatGateway(network);
+    build.deleteClusterAndWait(cluster);
+    callerIn(world.account)(network.vpc);
+    await bot.run(2 * MINUTE);
+    const button = findButton(world.message, 'primary');
+    build.addKarpenterNode(network, { cluster, subnet: network.subnets[1] });
+    await bot.click(button);
+    expect(world.changes).toEqual([]);
+  });
+
+  it('leaves out EKS’s own refusal for a cluster that is excluded by name', async () => {
+    const bot = await world.deploy({ exclude: { names: ['demo'] } });
+    const network = build.addNetwork(world.account);
+    const cluster = build.addCluster(network);
+    build.addCniInterface(network, { cluster, groups: [cluster.group] });
+    build.deleteClusterAndWait(cluster);
+    await bot.run(15 * MINUTE, { step: 5 * MINUTE });
+    expect(world.slack.calls).toEqual([]);
   });
 
   it('is not held back for ever by a delete that somebody gave up', async () => {

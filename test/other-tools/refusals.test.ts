@@ -237,6 +237,14 @@ describe('Dismiss', () => {
     expect(world.account.exists(arn)).toBe(false);
   });
 
+  it('holds when the cluster’s event comes again after a question about it', async () => {
+    const { bot } = await dismissed();
+    await bot.command(world.account.arn('eks', 'cluster/demo'));
+    world.aws.events.filter(({ detail }) => detail.eventName === 'DeleteCluster').forEach(bot.putEvent);
+    await bot.run(5 * MINUTE);
+    expect(world.changes).toEqual([]);
+  });
+
   it('holds when another cluster of the VPC is deleted', async () => {
     const { bot, network } = await dismissed();
     const other = build.addCluster(network, { name: 'other' });

@@ -1,11 +1,5 @@
 import type { VpcEndpoint } from '@aws-sdk/client-ec2';
-import {
-  activePeerings,
-  attachedVpcIds,
-  endpointsBy,
-  type NetworkInterface,
-  vpnGatewaysBy,
-} from '../../aws/network.ts';
+import { endpointsBy, type NetworkInterface } from '../../aws/network.ts';
 import { tagsOf } from '../../aws/tags.ts';
 import type { DiagnosisContext } from '../context.ts';
 import { type Finding, type Kind, ofType } from '../kind.ts';

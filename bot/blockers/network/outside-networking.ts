@@ -2,6 +2,7 @@ import { activePeerings, attachedVpcIds, vpnGatewaysBy } from '../../aws/network
 import { listOf } from '../../core/words.ts';
 import type { DiagnosisContext } from '../context.ts';
 import { type Change, type Finding, withoutStep } from '../kind.ts';
+import { VPC } from './locate.ts';
 import { type Removable, removal } from './removal.ts';
 
 interface Circumstances {
@@ -33,7 +34,13 @@ export function outsideNetworking(
     const fate = context.hasStack ? 'which is staying' : 'and nobody has asked to delete that';
     return { ...finding, tier: 'manual', evidence: [`It serves ${vpcId}, ${fate}.`] };
   }
-  return { ...finding, tier: 'approval', evidence: [whyItGoes(vpcId, context)], step: step ?? removal(context, thing) };
+  const change = step ?? removal(context, thing);
+  // The keep tag on a VPC that stays keeps its ways in and out too.
+  const affects = [
+    ...change.affects,
+    ...(context.isDoomed(vpcId) ? [] : [{ type: VPC, id: vpcId, ownerHasSay: false as const }]),
+  ];
+  return { ...finding, tier: 'approval', evidence: [whyItGoes(vpcId, context)], step: { ...change, affects } };
 }
 
 /** A VPC that stays can have no workload of its own, and keep an endpoint or a private NAT gateway for other networks. */

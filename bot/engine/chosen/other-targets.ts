@@ -1,6 +1,6 @@
 // What the targets of one `diagnose` or `fix` know of each other. A cluster's ARN tells all that it was an EKS cluster.
 import type { Aws } from '../../aws/aws.ts';
-import { vpcsOfDeletedCluster } from '../../aws/cluster-vpcs.ts';
+import { isClaimedOutside, vpcsOfDeletedCluster } from '../../aws/cluster-vpcs.ts';
 import { describeCluster } from '../../aws/eks.ts';
 import { describeFailure } from '../../aws/errors.ts';
 import type { Regions } from '../../aws/regions.ts';
@@ -12,22 +12,19 @@ import type { DiagnoseOptions } from '../diagnose.ts';
 
 export type OtherTargets = Pick<DiagnoseOptions, 'otherClusters' | 'otherBareTargets'>;
 
+async function vpcsOfDeleted(aws: Aws, name: string, bareIds: string[]): Promise<string[]> {
+  const located = await Promise.all(bareIds.map((id) => locateTarget(aws, id)));
+  const named = located.flatMap((found) => found?.vpcId ?? []);
+  return (await vpcsOfDeletedCluster(aws, name, undefined, named)) ?? [];
+}
+
 /** Nothing for a live cluster. */
 async function recordOf(aws: Aws, name: string, bareIds: string[]): Promise<ClusterRecord | undefined> {
   const cluster = await describeCluster(aws, name);
-  if (cluster) {
-    const vpcIds = [cluster.resourcesVpcConfig?.vpcId ?? []].flat();
-    return cluster.status === 'DELETING' ? { name, vpcIds, createdAt: cluster.createdAt?.getTime() } : undefined;
-  }
-  const located = await Promise.all(bareIds.map((id) => locateTarget(aws, id)));
-  const named = located.flatMap((found) => found?.vpcId ?? []);
-  const vpcIds = (await vpcsOfDeletedCluster(aws, name, undefined, named)) ?? [];
-  // The same reads again, which fail only if it took the other targets to choose a VPC.
-  const hasNamesake = await vpcsOfDeletedCluster(aws, name).then(
-    () => false,
-    () => true,
-  );
-  return { name, vpcIds, hasNamesake };
+  if (cluster && cluster.status !== 'DELETING') return undefined;
+  const vpcIds = cluster ? [cluster.resourcesVpcConfig?.vpcId ?? []].flat() : await vpcsOfDeleted(aws, name, bareIds);
+  const hasNamesake = await isClaimedOutside(aws, name, vpcIds);
+  return { name, vpcIds, createdAt: cluster?.createdAt?.getTime(), hasNamesake };
 }
 
 /**
@@ -46,7 +43,11 @@ export async function readOtherTargets(
       .filter(({ type }) => type === 'cluster')
       .map(async ({ id, region }) => {
         const [aws, name] = [regions.in(region), clusterNameIn(id)];
-        const unplaced = (error: unknown): ClusterRecord => ({ name, whyUnplaced: describeFailure(error) });
+        const unplaced = (error: unknown): ClusterRecord => ({
+          name,
+          whyUnplaced: describeFailure(error),
+          hasNamesake: true,
+        });
         return { region: aws.region, record: await recordOf(aws, name, bareIdsIn(aws.region)).catch(unplaced) };
       }),
   );

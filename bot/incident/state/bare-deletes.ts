@@ -20,27 +20,32 @@ function withPrerequisites(graph: Graph, blockers: Blocker[]): Blocker[] {
 
 const isWaitedFor = ({ tier, proposedTier }: Blocker): boolean => tier === 'wait' || proposedTier === 'wait';
 
-/** A healthy destroy is refused too: it deletes side by side, and AWS takes a while to release what has gone. */
-function delayFor(inTheWay: Blocker[], graph: Graph, waits: Delays): number {
-  const canGoNow = (blocker: Blocker): boolean =>
-    isActionable(blocker) && !withPrerequisites(graph, [blocker]).some(isWaitedFor);
-  if (inTheWay.some(canGoNow)) return waits.offerAfter;
-  if (inTheWay.some((blocker) => !isWaitedFor(blocker) && !isActionable(blocker))) return waits.debounce;
-  return inTheWay.length > 0 ? UNEXPLAINED_HANG : Infinity;
-}
+const hasToWait = (blocker: Blocker, graph: Graph): boolean => withPrerequisites(graph, [blocker]).some(isWaitedFor);
 
-function refusalsDueAt({ resources, blockers }: Diagnosis, { refusals = {} }: Incident, waits: Delays): number[] {
+/** A healthy destroy is refused too: it deletes side by side, and AWS takes a while to release what has gone. */
+function refusalsDueAt(
+  { resources, blockers }: Diagnosis,
+  { refusals = {}, memory }: Incident,
+  waits: Delays,
+): number[] {
   const graph = new Graph(blockers);
   const unknown = blockers.filter((blocker) => blocker.unknown !== undefined);
   const firstAt = new Map(Object.entries(refusals).map(([id, refusal]) => [clusterNameIn(id), refusal.firstAt]));
-  return resources.map(
-    ({ id }) =>
-      (firstAt.get(id) ?? 0) + delayFor(withPrerequisites(graph, [...graph.holdersOf(id), ...unknown]), graph, waits),
-  );
+  // The caller comes to much of its networking only once its cluster has gone.
+  const clustersGoneAt = memory.clusters.map(({ deletedAt = 0 }) => deletedAt);
+  return resources.map(({ id }) => {
+    const since = firstAt.get(id) ?? 0;
+    const inTheWay = withPrerequisites(graph, [...graph.holdersOf(id), ...unknown]);
+    if (inTheWay.some((blocker) => isActionable(blocker) && !hasToWait(blocker, graph)))
+      return Math.max(since, ...clustersGoneAt) + waits.offerAfter;
+    if (inTheWay.some((blocker) => !isWaitedFor(blocker) && !isActionable(blocker))) return since + waits.debounce;
+    return inTheWay.length > 0 ? since + UNEXPLAINED_HANG : Infinity;
+  });
 }
 
 /** Whoever deleted a cluster may yet delete what has only its tag. What a controller made, nobody will. */
 function clustersDueAt({ subject, blockers }: Diagnosis, { memory, openedAt }: Incident, waits: Delays): number[] {
+  const graph = new Graph(blockers);
   const clusters = (subject.parts ?? [subject]).filter(({ type }) => type === 'cluster');
   return clusters.flatMap(({ name, phase }) => {
     const { deleteSeenAt = openedAt, deletedAt = openedAt } = memory.clusters.find((it) => it.name === name) ?? {};
@@ -50,13 +55,17 @@ function clustersDueAt({ subject, blockers }: Diagnosis, { memory, openedAt }: I
         blocker.leftoverOf !== undefined && (blocker.cluster?.name ?? name) === name && !isWaitedFor(blocker),
     );
     if (phase !== 'deleted' || left.length === 0) return [];
-    return left.some((blocker) => blocker.cluster?.marked && blocker.step) ? 0 : deletedAt + waits.debounce;
+    if (left.some((blocker) => blocker.cluster?.marked && blocker.step)) return 0;
+    return deletedAt + (left.every((blocker) => hasToWait(blocker, graph)) ? UNEXPLAINED_HANG : waits.debounce);
   });
 }
 
-/** When people are to be told, if nothing changes by then. */
+/** When people are to be told, if nothing changes by then. A look-up that has failed is first made again. */
 export const notificationDueAt = (diagnosis: Diagnosis, incident: Incident, waits: Delays): number =>
-  Math.min(...refusalsDueAt(diagnosis, incident, waits), ...clustersDueAt(diagnosis, incident, waits));
+  Math.max(
+    Math.min(...refusalsDueAt(diagnosis, incident, waits), ...clustersDueAt(diagnosis, incident, waits)),
+    (incident.partlyUnreadSince ?? -Infinity) + waits.offerAfter,
+  );
 
 /** A refused caller is waiting for this cluster to go, and what it leaves may need a click. */
 export const awaitsCluster = ({ subject, triggers, memory }: Incident, now: number): boolean =>

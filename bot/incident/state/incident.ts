@@ -118,6 +118,8 @@ interface IncidentFields {
   /** Nothing is read before this time. */
   debounceUntil?: number;
   readAt?: number;
+  /** Since when every reading has had a failed look-up. */
+  partlyUnreadSince?: number;
   nextCheckAt?: number;
   /** The last full diagnosis of a delete under way: when it was made, and a hash of the signs that led to it. */
   diagnosed?: { at: number; signs: string };

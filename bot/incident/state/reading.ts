@@ -27,6 +27,7 @@ export const accountRead = (
   approvals: endIfHeld(incident.approvals, blockers, memory.kept),
   subject,
   readAt,
+  partlyUnreadSince: blockers.some(({ unknown }) => unknown) ? (incident.partlyUnreadSince ?? readAt) : undefined,
   failedReads: 0,
   handedOverTo: undefined,
   checks: incident.subject?.phase === subject.phase ? incident.checks : 0,

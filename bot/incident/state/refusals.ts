@@ -1,8 +1,8 @@
 // Transitions for refused deletes. A repeated refusal only says that its caller is still trying: it causes no reading.
 import { clusterNameIn } from '../../core/target.ts';
-import { type Caller, type Incident, isOpen, type Refusal, reopen, type Waits, watchAgain } from './incident.ts';
+import { type Caller, type Incident, isOpen, type Refusal, reopen, type Waits } from './incident.ts';
 import type { DependencyViolation } from './signals.ts';
-import { CALLER_STOPS_AFTER, isBetweenWaves, isDismissedRefusal, startAfresh } from './waves.ts';
+import { CALLER_STOPS_AFTER, isBetweenWaves, isDismissedRefusal, startAfresh, startNextWave } from './waves.ts';
 
 const MAX_BLOCKED_RESOURCES = 200;
 const MAX_CALLERS = 3;
@@ -11,10 +11,9 @@ export const hasStoppedTrying = ({ refusals }: Incident, id: string, now: number
   now - (refusals?.[id]?.lastAt ?? Infinity) >= CALLER_STOPS_AFTER;
 
 export function withCaller(incident: Incident, caller?: Caller): Incident {
-  if (!caller) return incident;
-  const others = (incident.callers ?? []).filter(({ name }) => name !== caller.name);
-  const isKnown = others.length < (incident.callers?.length ?? 0);
-  return isKnown ? incident : { ...incident, callers: [...others, caller].slice(-MAX_CALLERS) };
+  const { callers = [] } = incident;
+  if (!caller || callers.some(({ name }) => name === caller.name)) return incident;
+  return { ...incident, callers: [...callers, caller].slice(-MAX_CALLERS) };
 }
 
 function withRefusal(incident: Incident, id: string, refusal: Refusal): Incident {
@@ -45,7 +44,7 @@ export function partsLeft(incident: Incident, ids: string[]): Incident {
 
 function resume(incident: Incident, now: number): Incident {
   if (incident.target.type !== 'vpc-deletes') return reopen(incident, now);
-  return isBetweenWaves(incident, now) ? watchAgain(incident, now) : startAfresh(incident, now);
+  return isBetweenWaves(incident, now) ? startNextWave(incident, now) : startAfresh(incident, now);
 }
 
 /** Whether a reading or a later call has overtaken it. */

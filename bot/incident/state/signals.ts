@@ -10,7 +10,6 @@ import {
   reopen,
   resetAttempts,
   type Waits,
-  watchAgain,
   withMemory,
 } from './incident.ts';
 import { rememberCluster } from '../../core/memory.ts';
@@ -19,7 +18,7 @@ import { clusterNameIn } from '../../core/target.ts';
 import { HOUR, SECOND } from '../../core/time.ts';
 import type { Click, Person } from '../ports/wake-up.ts';
 import { hasStoppedTrying, isByStack, refusalReceived, withCaller } from './refusals.ts';
-import { isBetweenWaves, isDismissedClusterDelete, startAfresh } from './waves.ts';
+import { isBetweenWaves, isDismissedClusterDelete, startAfresh, startNextWave } from './waves.ts';
 
 export interface StackEvent {
   type: 'stack-event';
@@ -105,7 +104,7 @@ function withCluster(incident: Incident, cluster: ClusterDeleted['cluster']): In
 function openForCluster(incident: Incident, now: number): Incident {
   const isTrying = incident.triggers.blockedResources.some((id) => !hasStoppedTrying(incident, id, now));
   const goesOn = isOpen(incident) || (isTrying && isBetweenWaves(incident, now));
-  return goesOn ? resetAttempts(watchAgain(incident, now)) : startAfresh(incident, now);
+  return goesOn ? resetAttempts(startNextWave(incident, now)) : startAfresh(incident, now);
 }
 
 function applyClusterDeleteInVpc(before: Incident, signal: ClusterDeleted, now: number): Incident {

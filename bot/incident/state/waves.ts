@@ -1,6 +1,6 @@
 // A VPC outlives many deletes. This tells the next wave of one teardown from another teardown, above all after Dismiss.
 import type { ClusterRecord } from '../../core/cluster.ts';
-import { DAY, HOUR } from '../../core/time.ts';
+import { DAY, HOUR, MINUTE } from '../../core/time.ts';
 import { type Caller, type Dismissal, type Incident, resetAttempts, watchAgain, withNewMessage } from './incident.ts';
 import type { DependencyViolation } from './signals.ts';
 
@@ -12,6 +12,20 @@ const DISMISSAL_LASTS = 7 * DAY;
 /** A destroy comes in waves, and its incident can finish between two of them. */
 export const isBetweenWaves = ({ status, closedAt = 0 }: Incident, now: number): boolean =>
   status !== 'dismissed' && now - closedAt < CALLER_STOPS_AFTER;
+
+/** A caller that is still waiting tries more often than this. */
+const RETRIES_WITHIN = 5 * MINUTE;
+
+/** Goes on in the same message. What was free when it finished is meant to go only if somebody is still trying that. */
+export function startNextWave(incident: Incident, now: number): Incident {
+  const { status, triggers, refusals } = incident;
+  const isTried = (id: string): boolean =>
+    status !== 'finished' || now - (refusals?.[id]?.lastAt ?? 0) < RETRIES_WITHIN;
+  return {
+    ...watchAgain(incident, now),
+    triggers: { ...triggers, blockedResources: triggers.blockedResources.filter(isTried) },
+  };
+}
 
 /** Each run of a pipeline has a session of its own. */
 const roleOf = ({ name }: Caller): string => name.replace(/\/.*/, '');
