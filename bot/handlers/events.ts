@@ -155,12 +155,12 @@ function parseDependencyViolation(call: Call, event: Envelope): ParsedEvent | un
   return { type: 'signal', target, signal: { ...refusal, resource: id } };
 }
 
-/** What CloudFormation calls under somebody's role is part of a stack's delete, which `exclude` is for. */
 function isIgnored(call: Call, { fixerRoleArn, ignoreCallers = [] }: Self): boolean {
   const role = sessionOf(call)?.role;
   if (role === undefined) return false;
-  if (fixerRoleArn !== undefined && role === roleNameIn(fixerRoleArn))
-    return call.eventName !== 'DeleteCluster' || Boolean(call.errorCode);
+  // Unstuck knows of its own refusals.
+  if (fixerRoleArn !== undefined && role === roleNameIn(fixerRoleArn)) return Boolean(call.errorCode);
+  // What CloudFormation calls under somebody's role is part of a stack's delete, which `exclude` is for.
   return !isCloudFormation(call) && ignoreCallers.some((pattern) => fits(role, pattern));
 }
 
