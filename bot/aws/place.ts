@@ -26,6 +26,10 @@ export class Place {
     return `arn:${this.partition}:${service}:${this.region}:${this.account}:${resource}`;
   }
 
+  clusterArn(name: string): string {
+    return this.arn('eks', `cluster/${name}`);
+  }
+
   /** `page` is the part after `#`. Newer consoles have none, and take the whole path. Values are already encoded. */
   link(path: string, page?: string): string {
     const start = `https://console.${CONSOLES[this.partition] ?? this.dnsSuffix}/${path}`;

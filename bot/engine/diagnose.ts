@@ -183,7 +183,7 @@ function unknownClustersIn({ context: { clusters, place }, blockers }: SetDiagno
   );
   return [...named]
     .filter((name) => clusters.unknown.has(name) && CLUSTER_NAME.test(name))
-    .map((name) => place.arn('eks', `cluster/${name}`));
+    .map((name) => place.clusterArn(name));
 }
 
 async function examine(aws: Aws, target: Target, options: DiagnoseOptions): Promise<Examination> {

@@ -52,7 +52,7 @@ export async function findStack(aws: Aws, nameOrArn: string): Promise<KnownStack
 async function withClusterCommand(error: TargetError, aws: Aws, name: string): Promise<TargetError> {
   const account = await callerAccount(aws).catch(() => undefined);
   if (!account) return error;
-  const arn = new Place(account, aws.region).arn('eks', `cluster/${name}`);
+  const arn = new Place(account, aws.region).clusterArn(name);
   return new TargetError(`${error.message} If it is a deleted EKS cluster, run: unstuck diagnose ${arn}`);
 }
 
@@ -129,6 +129,6 @@ export async function resolveTarget(aws: Aws, typed: Target): Promise<Required<T
   const root = await rootStackFor(aws, target);
   const { account, region } = place ?? placeOfArn(root?.StackId ?? '');
   if (root) return { type: 'stack', id: root.StackId, account, region };
-  const id = target.type === 'cluster' ? place?.arn('eks', `cluster/${clusterNameIn(target.id)}`) : undefined;
+  const id = target.type === 'cluster' ? place?.clusterArn(clusterNameIn(target.id)) : undefined;
   return { type: target.type, id: id ?? target.id, account, region };
 }

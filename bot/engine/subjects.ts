@@ -141,7 +141,7 @@ export async function readClusterTarget(aws: Aws, name: string, place: Place): P
   const phase = !cluster ? 'deleted' : cluster.status === 'DELETING' ? 'deleting' : 'live';
   const subject: Subject = {
     type: 'cluster',
-    id: place.arn('eks', `cluster/${name}`),
+    id: place.clusterArn(name),
     name,
     account: place.account,
     region: place.region,

@@ -66,7 +66,7 @@ export function readParts(
   seen: SeenDeletes,
 ): Promise<Part[]> {
   const place = new Place(account, region);
-  const ids = new Set([...seen.clusters.map(({ name }) => place.arn('eks', `cluster/${name}`)), ...seen.refused]);
+  const ids = new Set([...seen.clusters.map(({ name }) => place.clusterArn(name)), ...seen.refused]);
   return Promise.all(
     [...ids].map((id) =>
       id.startsWith('arn:') ? clusterPart(aws, place, vpcId, id, seen) : resourcePart(aws, place, id),

@@ -108,7 +108,7 @@ function parseDeleteCluster(call: Call, event: Envelope): ParsedEvent | undefine
   // A stack tells of its own failure.
   if (call.errorCode && (isByStack || !CLUSTER_REFUSALS.includes(call.errorCode))) return undefined;
   const name = z.string().parse(call.requestParameters?.name);
-  const target = { account, region, ...parseTarget(new Place(account, region).arn('eks', `cluster/${name}`)) };
+  const target = { account, region, ...parseTarget(new Place(account, region).clusterArn(name)) };
   if (call.errorCode) return { type: 'signal', target, signal: { ...refusalIn(call, event), resource: target.id } };
   const {
     createdAt,

@@ -26,7 +26,7 @@ export async function indexClusters(
   const { target, memory, indexedClusters } = context.incident;
   if (target.type !== 'stack') return;
   for (const { name } of memory.clusters.filter(({ name }) => !indexedClusters.includes(name))) {
-    await store.indexCluster(new Place(target.account, target.region).arn('eks', `cluster/${name}`), target);
+    await store.indexCluster(new Place(target.account, target.region).clusterArn(name), target);
     context.apply.clusterIndexed(name);
   }
 }

@@ -54,7 +54,7 @@ async function ownerOfLeftovers(
   const cluster: Owner = {
     ...target,
     type: 'cluster',
-    id: new Place(target.account, target.region).arn('eks', `cluster/${name}`),
+    id: new Place(target.account, target.region).clusterArn(name),
   };
   const resolved = await resolveTarget(aws, cluster);
   if (resolved.type === 'stack') return resolved;

@@ -38,7 +38,7 @@ function relatedIncidents({ target, memory, handedOverFrom }: Incident, { resour
   const place = new Place(target.account, target.region);
   const ids = [
     ...resources.filter(({ type }) => Object.values(RESOURCE_TYPES).includes(type)).map(({ id }) => id),
-    ...memory.clusters.map(({ name }) => place.arn('eks', `cluster/${name}`)),
+    ...memory.clusters.map(({ name }) => place.clusterArn(name)),
   ];
   const vpcIds = [
     ...resources.flatMap(({ id, isVpc, vpcId }) => (isVpc ? id : vpcId) ?? []),

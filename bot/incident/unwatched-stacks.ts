@@ -46,9 +46,7 @@ export async function ignoreDelete(
   const idsOf = (types: string[]): string[] =>
     rows.flatMap(({ ResourceType = '', PhysicalResourceId: id }) => (id && types.includes(ResourceType) ? id : []));
   const place = new Place(stack.account, stack.region);
-  await Promise.all(
-    idsOf(CLUSTER_TYPES).map((name) => bot.store.indexCluster(place.arn('eks', `cluster/${name}`), stack)),
-  );
+  await Promise.all(idsOf(CLUSTER_TYPES).map((name) => bot.store.indexCluster(place.clusterArn(name), stack)));
   const route = routeTo(bot, undefined, DAY);
   await Promise.all([stack.id, ...idsOf(ROUTED_TYPES)].map((id) => bot.store.saveRoute({ ...stack, id }, route)));
 }

@@ -43,7 +43,7 @@ const withoutPath = (text: string): string => text.replace(/^(arn:[^/]*:role\/).
 /** A bare name could be anything's. */
 function referenceTo(ref: Ref, place: Place): string | undefined {
   if (ref.type === 'AWS::IAM::Role') return `arn:${place.partition}:iam::${place.account}:role/${ref.id}`;
-  if (CLUSTER_TYPES.includes(ref.type)) return place.arn('eks', `cluster/${ref.id}`);
+  if (CLUSTER_TYPES.includes(ref.type)) return place.clusterArn(ref.id);
   return EC2_ID.test(ref.id) ? ref.id : arnOf(ref, place);
 }
 
@@ -70,7 +70,7 @@ export function referencesAmong(trees: StackTree[]): Dependency[] {
         .filter(({ then }) => then !== first)
         .map((owner) => ({ first, ...owner, givesWay }));
     const clusters = pending(tree).flatMap(({ declared: { ClusterName } }) =>
-      typeof ClusterName === 'string' ? placeOfArn(first).arn('eks', `cluster/${ClusterName}`) : [],
+      typeof ClusterName === 'string' ? placeOfArn(first).clusterArn(ClusterName) : [],
     );
     // Without its service role, CloudFormation cannot delete a stack at all.
     return [
